@@ -1,0 +1,5 @@
+pub mod limits;
+mod source;
+pub mod syntax;
+pub mod version;
+pub use source::{FileId, Position, SourceFile, Span};

@@ -1,0 +1,165 @@
+//! Versions and constraints in Terraform's grammar, which is not semver's.
+
+use std::fmt;
+use std::str::FromStr;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version(pub [u32; 3]);
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not a version or a version constraint")]
+pub struct InvalidVersion(String);
+
+impl Version {
+    const LOWEST: Version = Version([0; 3]);
+    const HIGHEST: Version = Version([u32::MAX; 3]);
+
+    /// Also returns how many numbers were written. A pre-release counts as its release.
+    fn parse_partial(text: &str) -> Option<(Version, usize)> {
+        let numbers = text.trim().trim_start_matches('v').split(['-', '+']).next()?;
+        let mut version = Version::LOWEST;
+        let mut written = 0;
+        for number in numbers.split('.') {
+            *version.0.get_mut(written)? = number.parse().ok()?;
+            written += 1;
+        }
+        Some((version, written))
+    }
+
+    fn previous(self) -> Option<Version> {
+        let last = self.0.iter().rposition(|&number| number > 0)?;
+        let mut previous = self.with_highest_from(last + 1);
+        previous.0[last] -= 1;
+        Some(previous)
+    }
+
+    fn with_highest_from(mut self, index: usize) -> Version {
+        self.0[index..].fill(u32::MAX);
+        self
+    }
+}
+
+impl FromStr for Version {
+    type Err = InvalidVersion;
+
+    fn from_str(text: &str) -> Result<Self, InvalidVersion> {
+        Version::parse_partial(text).map(|(version, _)| version).ok_or_else(|| InvalidVersion(text.to_owned()))
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            [u32::MAX, ..] => write!(f, "latest"),
+            [major, u32::MAX, _] => write!(f, "{major}.x"),
+            [major, minor, u32::MAX] => write!(f, "{major}.{minor}.x"),
+            [major, minor, patch] => write!(f, "{major}.{minor}.{patch}"),
+        }
+    }
+}
+
+/// A closed interval of versions, less single ones.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Constraint {
+    lowest: Version,
+    highest: Version,
+    excluded: Vec<Version>,
+}
+
+impl Default for Constraint {
+    fn default() -> Self {
+        Self::between(Version::LOWEST, Version::HIGHEST)
+    }
+}
+
+impl Constraint {
+    pub fn between(lowest: Version, highest: Version) -> Self {
+        Self { lowest, highest, excluded: Vec::new() }
+    }
+
+    pub fn exactly(version: Version) -> Self {
+        Self::between(version, version)
+    }
+
+    pub fn and(&self, other: &Constraint) -> Constraint {
+        Constraint {
+            lowest: self.lowest.max(other.lowest),
+            highest: self.highest.min(other.highest),
+            excluded: [self.excluded.as_slice(), &other.excluded].concat(),
+        }
+    }
+
+    pub fn allows(&self, version: Version) -> bool {
+        (self.lowest..=self.highest).contains(&version) && !self.excluded.contains(&version)
+    }
+
+    /// The version that a fresh `init` would pick, had every version been released.
+    pub fn top(&self) -> Option<Version> {
+        let descending = std::iter::successors(Some(self.highest), |version| version.previous());
+        descending.take_while(|&version| version >= self.lowest).find(|&version| self.allows(version))
+    }
+
+    pub fn overlaps(&self, other: &Constraint) -> bool {
+        self.and(other).top().is_some()
+    }
+
+    fn parse_one(text: &str) -> Option<Constraint> {
+        let text = text.trim();
+        let (operator, version) = text.split_at(text.find(|c| !"<>=!~".contains(c))?);
+        let (version, written) = Version::parse_partial(version)?;
+        let from = Constraint::between(version, Version::HIGHEST);
+        Some(match operator {
+            "" | "=" => Constraint::exactly(version),
+            "!=" => Constraint { excluded: vec![version], ..Constraint::default() },
+            ">=" => from,
+            ">" => Constraint { excluded: vec![version], ..from },
+            "<=" => Constraint::between(Version::LOWEST, version),
+            "<" => Constraint::between(Version::LOWEST, version.previous()?),
+            "~>" => Constraint::between(version, version.with_highest_from((written - 1).max(1))),
+            _ => return None,
+        })
+    }
+}
+
+impl FromStr for Constraint {
+    type Err = InvalidVersion;
+
+    fn from_str(text: &str) -> Result<Self, InvalidVersion> {
+        let mut parts = text.split(',').filter(|part| !part.trim().is_empty());
+        parts
+            .try_fold(Constraint::default(), |all, part| Some(all.and(&Constraint::parse_one(part)?)))
+            .ok_or_else(|| InvalidVersion(text.to_owned()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tops() {
+        let cases = [
+            ("~> 4.67", "4.x"),
+            ("~> 4.67.1", "4.67.x"),
+            ("~> 4", "4.x"),
+            (">= 2.52.0", "latest"),
+            (">= 3, < 5.0", "4.x"),
+            ("= 1.2", "1.2.0"),
+            ("v1.2.3-beta1", "1.2.3"),
+            ("<= 2.63.0, != 2.63.0", "2.62.x"),
+        ];
+        for (constraint, top) in cases {
+            assert_eq!(constraint.parse::<Constraint>().unwrap().top().unwrap().to_string(), top, "{constraint}");
+        }
+    }
+
+    #[test]
+    fn overlap_and_exclusion() {
+        let one = Constraint::exactly(Version([2, 63, 0]));
+        for (constraint, overlaps) in [(">= 2.52", true), ("~> 2.0, != 2.63.0", false), ("> 2.63.0", false)] {
+            assert_eq!(constraint.parse::<Constraint>().unwrap().overlaps(&one), overlaps, "{constraint}");
+        }
+        assert!("^1.2".parse::<Constraint>().is_err());
+        assert!("1.2.3.4".parse::<Constraint>().is_err());
+    }
+}
