@@ -1,5 +1,27 @@
+//! Source text to [`Model`]. This crate knows Terraform, and no provider and no rule.
+
+mod address;
+pub mod changes;
+pub mod discover;
+mod eval;
+mod facts;
+pub mod files;
+pub mod installed;
 pub mod limits;
+pub mod model;
+pub mod module;
+pub mod module_graph;
+mod skipped;
 mod source;
 pub mod syntax;
+pub mod value;
 pub mod version;
+mod workspace;
+
+pub use address::Address;
+pub use eval::{Context, Storage, evaluate};
+pub use facts::Facts;
+pub use model::{Model, Root};
+pub use skipped::{SkipReason, Skipped};
 pub use source::{FileId, Position, SourceFile, Span};
+pub use workspace::Workspace;

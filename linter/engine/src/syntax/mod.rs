@@ -87,3 +87,8 @@ fn parser_limit(file: FileId, text: &str, offset: usize, error: &hcl::edit::pars
     let message = format!("the parser cannot read this: {}", error.message());
     SyntaxError { span: Span::new(file, at..at), message, is_limit: true }
 }
+
+/// Text as a string literal in native syntax.
+pub fn quote(text: &str) -> String {
+    hcl::edit::expr::Expression::from(text).to_string()
+}

@@ -1,0 +1,216 @@
+//! Who waits on and feeds whom: turns a change into all that a plan would show because of it.
+
+mod waits;
+
+use std::collections::VecDeque;
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use waits::{Place, Target, Wait, WaitKind, targets, waits};
+
+use crate::Model;
+use crate::model::{Instance, ModuleInstance};
+use crate::module::Symbol;
+use crate::value::{Marks, Read};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Action {
+    Read,
+    Update,
+    Replace,
+}
+
+impl Action {
+    pub fn name(self) -> &'static str {
+        match self {
+            Action::Read => "read",
+            Action::Update => "update",
+            Action::Replace => "replace",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Change<'a> {
+    pub instance: &'a Instance<'a>,
+    pub action: Action,
+    /// The change that brings this one about. Those that were given have none.
+    pub because_of: Option<&'a Instance<'a>>,
+}
+
+impl<'a> Change<'a> {
+    pub fn new(instance: &'a Instance<'a>, action: Action) -> Self {
+        Change { instance, action, because_of: None }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Edge<'a> {
+    /// A computed attribute goes into an argument of the target.
+    Feeds { attribute: &'a str, argument: &'a str },
+    /// From an instance or a place to a place that comes after it.
+    Precedes,
+    /// Any change defers the target's read.
+    Defers,
+    /// `replace_triggered_by`, on one attribute or on the whole.
+    Triggers(Option<&'a str>),
+}
+
+/// The first nodes are the instances, by id. The others are the places that waits pass through.
+pub struct ChangeGraph<'m, 'a> {
+    model: &'m Model<'a>,
+    graph: DiGraph<(), Edge<'a>>,
+    places: FxHashMap<Place, NodeIndex>,
+    unexplored: Vec<Place>,
+}
+
+impl<'m, 'a> ChangeGraph<'m, 'a> {
+    pub fn new(model: &'m Model<'a>) -> Self {
+        let mut this =
+            ChangeGraph { model, graph: DiGraph::new(), places: FxHashMap::default(), unexplored: Vec::new() };
+        for _ in &model.instances {
+            this.graph.add_node(());
+        }
+        for &instance in &model.instances {
+            this.add_feeds(instance);
+            this.add_triggers(instance);
+            for wait in waits(instance) {
+                let place = this.place(wait.place);
+                this.graph.add_edge(place, NodeIndex::new(instance.id), Edge::Defers);
+            }
+        }
+        while let Some(place) = this.unexplored.pop() {
+            let (instances, earlier) = place.predecessors(model);
+            let node = this.places[&place];
+            let earlier: Vec<_> = earlier.into_iter().map(|place| this.place(place)).collect();
+            let changing = instances.iter().filter(|one| one.is_managed()).map(|one| NodeIndex::new(one.id));
+            for source in changing.chain(earlier) {
+                this.graph.add_edge(source, node, Edge::Precedes);
+            }
+        }
+        this
+    }
+
+    fn place(&mut self, place: Place) -> NodeIndex {
+        *self.places.entry(place).or_insert_with(|| {
+            self.unexplored.push(place);
+            self.graph.add_node(())
+        })
+    }
+
+    fn add_feeds(&mut self, target: &'a Instance<'a>) {
+        let arguments = target.compared.as_map().map_or(&[][..], |map| map.entries);
+        for &(argument, value) in arguments.iter().filter(|(_, value)| value.marks().contains(Marks::PENDING)) {
+            for Read { instance, attribute, .. } in self.model.heap.contents(value).computed_reads(Marks::PENDING) {
+                self.graph.add_edge(
+                    NodeIndex::new(instance.id),
+                    NodeIndex::new(target.id),
+                    Edge::Feeds { attribute, argument },
+                );
+            }
+        }
+    }
+
+    fn add_triggers(&mut self, target: &'a Instance<'a>) {
+        for (source, attribute, _) in triggers(target) {
+            self.graph.add_edge(NodeIndex::new(source.id), NodeIndex::new(target.id), Edge::Triggers(attribute));
+        }
+    }
+
+    /// The plan in which `causes` change, with those first.
+    pub fn consequences(&self, causes: &[Change<'a>]) -> Vec<Change<'a>> {
+        let mut plan: indexmap::IndexMap<usize, Change<'a>> = indexmap::IndexMap::new();
+        let (mut pending, mut passed) = (VecDeque::from_iter(causes.iter().copied()), FxHashSet::default());
+        while let Some(change) = pending.pop_front() {
+            let is_off = change
+                .because_of
+                .is_some_and(|cause| cause.existence.disabled_by != change.instance.existence.disabled_by);
+            if is_off || plan.get(&change.instance.id).is_some_and(|known| known.action >= change.action) {
+                continue;
+            }
+            plan.entry(change.instance.id).or_insert(change).action = change.action;
+            let mut nodes = vec![NodeIndex::new(change.instance.id)];
+            while let Some(node) = nodes.pop() {
+                let mut edges: Vec<_> = self.graph.edges(node).collect();
+                edges.reverse();
+                for edge in edges {
+                    match self.model.instances.get(edge.target().index()) {
+                        Some(&target) => pending.extend(self.effect(change, *edge.weight(), target)),
+                        None => nodes
+                            .extend(passed.insert((edge.target(), change.instance.module.id)).then_some(edge.target())),
+                    }
+                }
+            }
+        }
+        plan.into_values().collect()
+    }
+
+    fn effect(&self, cause: Change<'a>, edge: Edge<'a>, target: &'a Instance<'a>) -> Option<Change<'a>> {
+        let (facts, source) = (self.model.facts, cause.instance);
+        let is_unknown =
+            |attribute| cause.action != Action::Update || facts.is_unknown_after_update(source.type_name(), attribute);
+        let is_volatile =
+            |attribute| source.compared.get(attribute).is_some_and(|value| value.marks().intersects(Marks::VOLATILE));
+        let action = match edge {
+            Edge::Feeds { attribute, argument } if is_unknown(attribute) => target.action_on(argument)?,
+            Edge::Defers if !is_other_instance(source.module, target.module) => Action::Read,
+            Edge::Triggers(attribute)
+                if attribute
+                    .is_none_or(|name| is_volatile(name) || (source.argument(name).is_none() && is_unknown(name))) =>
+            {
+                Action::Replace
+            }
+            _ => return None,
+        };
+        Some(Change { instance: target, action, because_of: Some(source) })
+    }
+}
+
+impl Instance<'_> {
+    /// What a plan does with this instance when `argument` differs or is unknown.
+    pub fn action_on(&self, argument: &str) -> Option<Action> {
+        match self.is_managed() {
+            true if self.facts.forces_replacement(self.type_name(), argument) => Some(Action::Replace),
+            true => Some(Action::Update),
+            false => self.is_data().then_some(Action::Read),
+        }
+    }
+}
+
+/// What the entries of `replace_triggered_by` watch, with the attribute if they name one.
+pub fn triggers<'a>(instance: &Instance<'a>) -> Vec<(&'a Instance<'a>, Option<&'a str>, crate::Span)> {
+    let Some((module, lifecycle)) = instance.module.module.zip(instance.resource.block.body.block("lifecycle")) else {
+        return Vec::new();
+    };
+    let mut found = Vec::new();
+    for entry in lifecycle.body.expression("replace_triggered_by").map_or(&[][..], |list| list.items()) {
+        let Some(reference @ crate::module::Reference { symbol: Symbol::Resource(index), .. }) =
+            module.reference(entry)
+        else {
+            continue;
+        };
+        let key = waits::written_key(entry, instance.key);
+        let watched = instance
+            .module
+            .resource_instances(index)
+            .iter()
+            .filter(|one| key.as_ref().is_none_or(|key| *key == one.key.to_string()));
+        found.extend(watched.map(|&one| (one, reference.attribute, reference.span)));
+    }
+    found
+}
+
+/// A read does not wait for other instances of its own module.
+fn is_other_instance(a: &ModuleInstance, b: &ModuleInstance) -> bool {
+    fn is_same_call(a: &ModuleInstance, b: &ModuleInstance) -> bool {
+        match (a.caller, b.caller) {
+            (Some((outer_a, call_a)), Some((outer_b, call_b))) => {
+                std::ptr::eq(call_a, call_b) && is_same_call(outer_a, outer_b)
+            }
+            (a, b) => a.is_none() && b.is_none(),
+        }
+    }
+    a.id != b.id && is_same_call(a, b)
+}

@@ -1,0 +1,254 @@
+//! Module calls: finding their source, and passing values in and out.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::expansion::{Repetition, repetition};
+use super::{Evaluator, Scope};
+use crate::model::{Existence, Expanded, Key, Memos, ModuleInstance};
+use crate::module::{Module, ModuleCall, ModuleSource};
+use crate::module_graph::local_folder;
+use crate::syntax::{Accessor, Attribute, Expr};
+use crate::value::{Evaluated, Invalid, Kind, MapForm, Marks, Presence, StepKind, Value, identity_of};
+use crate::version::{Constraint, Version};
+use crate::{SkipReason, Span, limits};
+
+/// What a call's `source` leads to.
+#[derive(Clone, Copy)]
+struct Callee<'a> {
+    module: Option<&'a Module>,
+    source: &'a str,
+    package: &'a Path,
+    version: Option<Version>,
+    is_downloaded: bool,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn root_instance(&self, module: &'a Module) -> &'a ModuleInstance<'a> {
+        let callee =
+            Callee { module: Some(module), source: "", package: &module.folder, version: None, is_downloaded: false };
+        self.add_module(None, callee, Key::None, Existence::default())
+    }
+
+    fn add_module(
+        &self,
+        caller: Option<(&'a ModuleInstance<'a>, &'a ModuleCall)>,
+        Callee { module, source, package, version, is_downloaded }: Callee<'a>,
+        key: Key<'a>,
+        existence: Existence<'a>,
+    ) -> &'a ModuleInstance<'a> {
+        let modules = &mut self.found.borrow_mut().modules;
+        let (id, depth) = (modules.len(), caller.map_or(0, |(parent, _)| parent.depth + 1));
+        let memos = Memos::new(self.heap, module, caller.map(|(_, call)| call));
+        let instance = ModuleInstance {
+            id,
+            caller,
+            key,
+            existence,
+            module,
+            source,
+            version,
+            is_downloaded,
+            package,
+            depth,
+            memos,
+        };
+        modules.push(self.heap.alloc(instance));
+        modules[id]
+    }
+
+    pub(super) fn call_instances(
+        &self,
+        parent: &'a ModuleInstance<'a>,
+        index: usize,
+    ) -> Option<Expanded<'a, ModuleInstance<'a>>> {
+        let call = &parent.module?.calls[index];
+        parent.memos.calls[index].get_or(|| {
+            let expansion = self.expand(Scope::of(parent), &call.block);
+            let callee = (!expansion.turns.is_empty()).then(|| self.find_callee(parent, call));
+            let turns = expansion.turns.iter().take_while(|_| self.has_room(&call.block));
+            let instances =
+                turns.filter_map(|turn| Some(self.add_module(Some((parent, call)), callee?, turn.key, turn.existence)));
+            let instances = self.heap.slice(&instances.collect::<Vec<_>>());
+            Expanded { instances, is_open: expansion.is_open, decided_by: expansion.decided_by }
+        })
+    }
+
+    fn find_callee(&self, parent: &'a ModuleInstance<'a>, call: &'a ModuleCall) -> Callee<'a> {
+        let written = |name| call.body().expression(name).and_then(|expr| self.value(Scope::of(parent), expr).as_str());
+        let source = written("source").unwrap_or_default();
+        let absent = Callee {
+            module: None,
+            source,
+            package: parent.package,
+            version: None,
+            is_downloaded: parent.is_downloaded,
+        };
+        let found = match ModuleSource::parse(source) {
+            _ if source.is_empty() => Err((SkipReason::ModuleNotFound, "its source is not known".to_owned())),
+            ModuleSource::Local(path) => {
+                match parent.module.and_then(|caller| self.local_module(caller, source, &path)) {
+                    // A module outside the workspace may still read its own files.
+                    Some(module) if !module.folder.starts_with(parent.package) && !parent.is_downloaded => {
+                        Ok(Callee { module: Some(module), package: &module.folder, ..absent })
+                    }
+                    Some(module) => Ok(Callee { module: Some(module), ..absent }),
+                    None => Err((SkipReason::ModuleNotFound, format!("there is no Terraform in {source}"))),
+                }
+            }
+            remote => {
+                let versions = written("version").and_then(|text| text.parse().ok()).unwrap_or_default();
+                let not_installed =
+                    || (SkipReason::ModuleNotInstalled, format!("{} is not installed", ModuleSource::redact(source)));
+                self.remote_module(parent, call, &remote, &versions, absent).ok_or_else(not_installed)
+            }
+        };
+        let is_cycle = |callee: &Callee| {
+            parent.lineage().any(|outer| outer.module.map(std::ptr::from_ref) == callee.module.map(std::ptr::from_ref))
+        };
+        let (reason, detail) = match found {
+            Ok(callee) if is_cycle(&callee) => (SkipReason::ModuleCycle, "it calls itself".to_owned()),
+            Ok(_) if parent.depth >= limits::MODULE_DEPTH => {
+                (SkipReason::Limit, format!("modules are nested deeper than the limit of {}", limits::MODULE_DEPTH))
+            }
+            Ok(callee) => return callee,
+            Err(cause) => cause,
+        };
+        self.skip(reason, call.source_span(), format!("module.{}: {detail}", call.name()));
+        absent
+    }
+
+    fn local_module(&self, caller: &'a Module, source: &'a str, path: &str) -> Option<&'a Module> {
+        let load = || local_folder(&caller.folder, path).and_then(|folder| self.load(&folder));
+        *self.caches.borrow_mut().folders.entry((&caller.folder, source)).or_insert_with(load)
+    }
+
+    fn load(&self, folder: &Path) -> Option<&'a Module> {
+        Some(self.storage.keep(self.context.workspace.module(folder))).filter(|module| !module.files.is_empty())
+    }
+
+    fn remote_module(
+        &self,
+        parent: &'a ModuleInstance<'a>,
+        call: &ModuleCall,
+        source: &ModuleSource,
+        versions: &Constraint,
+        absent: Callee<'a>,
+    ) -> Option<Callee<'a>> {
+        let mut names: Vec<&str> =
+            parent.lineage().filter_map(|outer| outer.caller).map(|(_, call)| call.name()).collect();
+        names.reverse();
+        names.push(call.name());
+        let installed = self.installed.module(self.context.workspace, &names.join("."), source, versions);
+        // The user's own checkout stands for the module even where `init` has left a copy.
+        let located = match self.context.remote.locate(source, versions) {
+            Some(checkout) if checkout.is_editable => checkout,
+            cached => installed.or(cached)?,
+        };
+        let (module, package) = (self.load(&located.folder)?, self.storage.keep(Arc::new(located.package)));
+        Some(Callee {
+            module: Some(module),
+            package,
+            version: located.version,
+            is_downloaded: !located.is_editable,
+            ..absent
+        })
+    }
+
+    /// One of the caller's arguments, before conversion.
+    pub(super) fn argument(&self, instance: &'a ModuleInstance<'a>, input: &'a Attribute) -> Value<'a> {
+        let evaluate = || {
+            let (parent, call) = instance.caller?;
+            let index = call.body().attributes.iter().position(|other| std::ptr::eq(other, input))?;
+            instance.memos.arguments[index].get_or(|| {
+                let is_speculative = instance.existence.guard.len() > parent.existence.guard.len();
+                let value = self.value(Scope { key: instance.key, is_speculative, ..Scope::of(parent) }, &input.value);
+                self.pass(value, instance, input.name_span, StepKind::Argument(input))
+            })
+        };
+        evaluate().unwrap_or_else(|| self.fresh())
+    }
+
+    pub(super) fn all_arguments(&self, instance: &'a ModuleInstance<'a>) {
+        let Some((_, call)) = instance.caller else { return };
+        instance.memos.all_arguments.get_or(|| {
+            let entries = call.inputs().map(|input| (input.name.as_str(), self.argument(instance, input))).collect();
+            self.heap.partial_map(entries, &[], None, MapForm::Block)
+        });
+    }
+
+    pub(super) fn output(&self, instance: &'a ModuleInstance<'a>, index: usize) -> Value<'a> {
+        let evaluate = || {
+            let Some(block) = instance.module.map(|module| &module.outputs[index]) else { return self.fresh() };
+            let mut value =
+                block.body.expression("value").map_or(Value::null(), |expr| self.value(Scope::of(instance), expr));
+            if block.body.expression("sensitive").and_then(Expr::as_bool) == Some(true) {
+                value.flow = self.heap.mark(value.flow, Marks::SENSITIVE);
+            }
+            self.pass(value, instance, block.header, StepKind::Output(block.label(0)))
+        };
+        instance.memos.outputs[index].get_or(evaluate).unwrap_or_else(|| self.fresh())
+    }
+
+    fn named_output(&self, instance: &'a ModuleInstance<'a>, name: &'a str, span: Span) -> Evaluated<'a> {
+        match instance.module.map(|module| (module.outputs.get_index_of(name), module.is_incomplete)) {
+            Some((Some(index), _)) => Ok(self.output(instance, index)),
+            Some((None, false)) => Err(Invalid),
+            Some((None, true)) => Ok(self.fresh()),
+            None => self.attribute(self.all_outputs(instance), name, span),
+        }
+    }
+
+    fn all_outputs(&self, instance: &'a ModuleInstance<'a>) -> Value<'a> {
+        let Some(module) = instance.module else {
+            return Kind::Opaque(identity_of(("module", instance.id)), Presence::NotNull).into();
+        };
+        let evaluate = || {
+            let entries =
+                module.outputs.keys().enumerate().map(|(index, name)| (name.as_str(), self.output(instance, index)));
+            self.heap.partial_map(entries.collect(), &[], module.is_incomplete.then(|| self.fresh()), MapForm::Object)
+        };
+        instance.memos.all_outputs.get_or(evaluate).unwrap_or_else(|| self.fresh())
+    }
+
+    /// Two modules may feed each other, so a reference to one output must not evaluate the others.
+    pub(super) fn module_reference(
+        &self,
+        scope: Scope<'_, 'a>,
+        index: usize,
+        path: &'a [Accessor],
+        span: Span,
+    ) -> Evaluated<'a> {
+        let parent = scope.module;
+        let (Some(module), Some(expanded)) = (parent.module, self.call_instances(parent, index)) else {
+            return Ok(self.fresh());
+        };
+        let block = &module.calls[index].block;
+        let collect = |value_of: &dyn Fn(&'a ModuleInstance<'a>) -> Value<'a>| {
+            let values = expanded.instances.iter().map(|&one| (one.key, one.existence, value_of(one)));
+            self.collect_instances(parent, block, values, expanded.is_open).with_flow(expanded.decided_by)
+        };
+        // Instances are first selected by their ids.
+        let ids =
+            || parent.memos.call_ids[index].get_or(|| collect(&|one| Value::number(one.id as f64))).ok_or(Invalid);
+        let (selected, name, rest) = match (repetition(block).0, path) {
+            (Repetition::Single | Repetition::Enabled, [Accessor::Attribute(name, _), rest @ ..]) => {
+                (ids()?, name, rest)
+            }
+            (
+                Repetition::Count | Repetition::ForEach,
+                [Accessor::Index(key), Accessor::Attribute(name, _), rest @ ..],
+            ) => (self.index(scope, ids()?, self.eval(scope, key)?, key.span)?, name, rest),
+            _ => {
+                let whole = parent.memos.whole_calls[index].get_or(|| collect(&|one| self.all_outputs(one)));
+                return self.access(scope, whole.unwrap_or_else(|| self.fresh()), path, span);
+            }
+        };
+        let output =
+            self.heap.across(selected, |id| match id.to_number().and_then(|id| self.module_instance(id as usize)) {
+                Some(instance) => Ok(self.heap.taken(self.named_output(instance, name, span)?, id)),
+                None => self.attribute(id, name, span),
+            })?;
+        self.access(scope, output, rest, span)
+    }
+}

@@ -1,0 +1,136 @@
+//! Paths, files and templates. Relative paths start at the root, where Terraform runs.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::super::Scope;
+use super::Call;
+use super::Needs::{self, Known, Outline};
+use crate::files::{self, ReadError};
+use crate::syntax::{self, Expr};
+use crate::value::{Evaluated, Invalid, Kind, Presence, StepKind, Value};
+use crate::{SkipReason, SourceFile, Span, limits};
+
+pub(super) fn lookup(name: &str) -> Option<Needs> {
+    Some(match name {
+        "file" => Outline(|call| {
+            let Some(source) = open(call)? else { return Ok(call.unknown(Presence::NotNull)) };
+            let text = call.evaluator.decided(Kind::String(&source.text).into(), call.argument(0)?);
+            Ok(call.evaluator.pass(text, call.scope.module, Span::new(source.id, 0..0), StepKind::File))
+        }),
+        "templatefile" => Outline(|call| {
+            let template = open(call)?.map(|source| call.evaluator.context.workspace.template(source));
+            render(call, template.transpose().or(Err(Invalid))?)
+        }),
+        "templatestring" => Outline(template_string),
+        "fileexists" => Known(|call| match resolve(call, call.str(0)?) {
+            Ok(path) => Ok(Value::bool(path.is_file())),
+            Err(ReadError::Missing) => Ok(Value::bool(false)),
+            Err(_) => Ok(call.unknown(Presence::NotNull)),
+        }),
+        "fileset" => Known(file_set),
+        // These files are often large, or built just before a plan, and their digests decide nothing.
+        "filebase64" | "filemd5" | "filesha1" | "filesha256" | "filesha512" | "filebase64sha256"
+        | "filebase64sha512" => Outline(|call| Ok(call.unknown(Presence::NotEmpty))),
+        "abspath" => Known(|call| call.string(absolute(call, call.str(0)?).to_string_lossy())),
+        "pathexpand" => {
+            Known(
+                |call| {
+                    if call.str(0)?.starts_with('~') { Ok(call.unknown(Presence::NotEmpty)) } else { call.argument(0) }
+                },
+            )
+        }
+        "basename" => Known(|call| match call.str(0)?.trim_end_matches('/').rsplit('/').next() {
+            Some("") | None => call.string(if call.str(0)?.is_empty() { "." } else { "/" }),
+            Some(name) => call.string(name),
+        }),
+        "dirname" => Known(|call| {
+            let folder = files::normalize(Path::new(call.str(0)?.trim_end_matches(|c| c != '/')));
+            call.string(if folder.as_os_str().is_empty() { ".".into() } else { folder.to_string_lossy() })
+        }),
+        _ => return None,
+    })
+}
+
+fn absolute(call: &Call, path: &str) -> PathBuf {
+    files::normalize(&call.evaluator.root.folder.join(path))
+}
+
+fn resolve(call: &Call, path: &str) -> Result<PathBuf, ReadError> {
+    call.evaluator.context.workspace.files().resolve_written(&absolute(call, path), call.scope.module.package)
+}
+
+/// The file that the first argument names, or `None` if we cannot see it.
+fn open<'a>(call: &Call<'_, 'a>) -> Result<Option<&'a SourceFile>, Invalid> {
+    let evaluator = call.evaluator;
+    let Some(path) = call.heap.to_string(call.argument(0)?)?.as_str().filter(|path| !path.starts_with('~')) else {
+        return Ok(None);
+    };
+    let read = || Ok(evaluator.storage.keep(evaluator.context.workspace.read(&resolve(call, path)?)?));
+    let source = evaluator.caches.borrow_mut().files.entry(path).or_insert_with(read).clone();
+    match source.as_ref().map_err(|error| &**error) {
+        Ok(source) => Ok(Some(source)),
+        Err(ReadError::Missing) if call.scope.catches_errors => Err(Invalid),
+        Err(ReadError::Missing) if call.scope.is_speculative || !call.scope.module.existence.is_certain() => Ok(None),
+        Err(error) => {
+            let reason =
+                if matches!(error, ReadError::TooLarge) { SkipReason::Limit } else { SkipReason::UnreadableFile };
+            evaluator.skip(reason, call.span(), format!("the file for `{}` was not read: {error}", call.name));
+            Ok(None)
+        }
+    }
+}
+
+fn template_string<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
+    let Some(text) = call.argument(0)?.as_str() else { return render(call, None) };
+    if !text.contains("${") && !text.contains("%{") {
+        return call.argument(0);
+    }
+    // The text has no place of its own, so it is parsed as a file with no name on disk.
+    let workspace = call.evaluator.context.workspace;
+    let name = format!("<template {:016x}>", crate::value::identity_of(text));
+    let source = workspace.register(Path::new(&name), text.to_owned());
+    call.evaluator.spend(text.len(), call.span());
+    render(call, Some(Arc::new(syntax::parse_template(source.id, text, 0).or(Err(Invalid))?)))
+}
+
+fn render<'a>(call: &Call<'_, 'a>, template: Option<Arc<Expr>>) -> Evaluated<'a> {
+    let (evaluator, variables) = (call.evaluator, call.argument(1)?);
+    if call.scope.template_depth >= limits::TEMPLATE_DEPTH {
+        return Ok(
+            evaluator.too_large(call.span(), format_args!("{} templates inside each other", limits::TEMPLATE_DEPTH))
+        );
+    }
+    let Some(template) = template.filter(|_| !variables.is_unknown_at_plan()) else {
+        // A template need not print what it is given.
+        let operands = [call.argument(0)?, evaluator.doubtful(variables, call.span())];
+        return Ok(call.made(call.heap.opaque(call.name, &operands, Presence::NotNull)));
+    };
+    let scope = Scope {
+        bindings: None,
+        template_variables: Some(variables),
+        template_depth: call.scope.template_depth + 1,
+        ..call.scope
+    };
+    let text = evaluator.eval(scope, evaluator.storage.keep(template))?;
+    Ok(call.made(evaluator.decided(text, call.argument(0)?)))
+}
+
+fn file_set<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
+    let pattern = call.str(1)?.trim_start_matches("./");
+    let glob = globset::GlobBuilder::new(pattern).literal_separator(true).build().or(Err(Invalid))?.compile_matcher();
+    let folder = match resolve(call, call.str(0)?) {
+        Ok(folder) if !pattern.starts_with("..") => folder,
+        Err(ReadError::Missing) => return Ok(call.heap.set(Vec::new(), None)),
+        _ => return Ok(call.unknown(Presence::NotNull)),
+    };
+    let depth = if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() + 1 };
+    let walk =
+        walkdir::WalkDir::new(&folder).max_depth(depth).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    let found = walk
+        .flatten()
+        .take_while(|_| call.evaluator.spend(100, call.span()))
+        .filter(|entry| !entry.file_type().is_dir());
+    let names = found.map(|entry| files::relative(entry.path(), &folder)).filter(|name| glob.is_match(name));
+    Ok(call.heap.set(names.map(|name| call.heap.string(&name)).collect(), None))
+}

@@ -1,0 +1,138 @@
+//! Maps and objects.
+
+use std::collections::BTreeMap;
+
+use super::Call;
+use super::Needs::{self, Known, Outline};
+use crate::value::{Basis, Evaluated, Invalid, Kind, ListForm, MapForm, Presence, Test, Value, identity_of};
+
+pub(super) fn lookup(name: &str) -> Option<Needs> {
+    Some(match name {
+        "keys" | "values" => Outline(keys_or_values),
+        "tomap" => Outline(convert),
+        "zipmap" => Outline(|call| match (call.items(0)?, call.items(1)?) {
+            (Some(keys), Some(values)) if keys.len() == values.len() => from_pairs(call, keys.into_iter().zip(values)),
+            (Some(_), Some(_)) => Err(Invalid),
+            _ => Ok(call.unknown(Presence::NotNull)),
+        }),
+        "map" => Outline(|call| from_pairs(call, call.arguments.chunks_exact(2).map(|pair| (pair[0], pair[1])))),
+        "transpose" => Known(transpose),
+        _ => return None,
+    })
+}
+
+pub(super) fn merge<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
+    let (heap, span) = (call.heap, call.span());
+    let (mut entries, mut unnamed, mut unseen) = (BTreeMap::<&str, Value>::new(), Vec::new(), Vec::new());
+    let mut all_are_maps = true;
+    for &argument in call.arguments {
+        // The keys that this argument sets, over all its alternatives.
+        let mut sets = BTreeMap::<&str, Vec<crate::value::Alternative>>::new();
+        let mut alternatives = 0;
+        for one in heap.alternatives(argument) {
+            alternatives += 1;
+            let rest = match one.value.kind {
+                Kind::Null => None,
+                Kind::Map(map) if one.guard.is_empty() && map.is_exact() => {
+                    all_are_maps &= map.form == MapForm::Map;
+                    for &(name, value) in map.entries {
+                        let (value, old) = (heap.taken(value, one.value), entries.get(name).copied());
+                        entries.insert(
+                            name,
+                            call.evaluator.prefer(call.scope, call.expr, value, || old.into_iter().collect()),
+                        );
+                    }
+                    None
+                }
+                Kind::Map(map) => {
+                    all_are_maps &= map.form == MapForm::Map;
+                    for &(name, value) in map.entries {
+                        sets.entry(name)
+                            .or_default()
+                            .push(crate::value::Alternative { value: heap.taken(value, one.value), ..one });
+                    }
+                    unnamed.extend(map.unnamed.iter().flat_map(|&(key, value)| {
+                        Some((key, heap.maybe(heap.taken(value, one.value), one.guard).ok()?))
+                    }));
+                    map.rest.map(|rest| heap.taken(rest, one.value))
+                }
+                Kind::Opaque(..) | Kind::Resource(_) => Some(one.value),
+                _ => return Err(Invalid),
+            };
+            if let Some(rest) = rest {
+                // What we cannot see may override the keys so far, though it is seldom meant to.
+                let stays = heap.slice(&[Test::new(identity_of(("keeps", rest.identity())), Basis::Intended, span)]);
+                entries.values_mut().for_each(|value| value.flow = heap.guarded(value.flow, stays));
+                unseen.push(heap.maybe(rest, one.guard)?);
+            }
+        }
+        for (name, values) in sets {
+            let Ok(mut value) = heap.choice(&values, values.len() == alternatives && !argument.may_be_absent()) else {
+                continue;
+            };
+            if let Some(&old) = entries.get(name) {
+                value = heap.or_else(value, old, span)?;
+            }
+            entries.insert(name, value);
+        }
+    }
+    call.evaluator.spend(entries.len(), span);
+    let rest = (!unseen.is_empty()).then(|| heap.opaque("entries", &unseen, Presence::MaybeNull));
+    let form = if all_are_maps && !call.arguments.is_empty() { MapForm::Map } else { MapForm::Object };
+    call.reshaped(heap.partial_map(entries.into_iter().collect(), &unnamed, rest, form))
+}
+
+fn keys_or_values<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
+    let (heap, whole) = (call.heap, call.argument(0)?);
+    let map = match whole.kind {
+        Kind::Map(map) => map,
+        Kind::Opaque(..) | Kind::Resource(_) => return Ok(call.unknown(Presence::NotNull)),
+        _ => return Err(Invalid),
+    };
+    let named = map.entries.iter().map(|&(name, value)| (Kind::String(name).into(), value));
+    let pick = |(key, value)| {
+        if call.name == "keys" { heap.maybe(key, heap.when_present(value, call.span()).0) } else { Ok(value) }
+    };
+    let items = named.chain(map.unnamed.iter().copied()).map(pick).collect::<Result<Vec<_>, _>>()?;
+    let rest = map.rest.map(|rest| heap.opaque(call.name, &[rest], Presence::MaybeNull));
+    Ok(whole.with_kind(heap.partial_list(&items, rest, ListForm::Shuffled).kind))
+}
+
+fn convert<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
+    let whole = call.argument(0)?;
+    let map = match whole.kind {
+        Kind::Map(map) => map,
+        Kind::Null | Kind::Opaque(..) | Kind::Resource(_) => return Ok(whole),
+        _ => return Err(Invalid),
+    };
+    let mut values: Vec<_> = map.entries.iter().map(|entry| entry.1).collect();
+    call.evaluator.unify(&mut values);
+    let entries = map.entries.iter().map(|entry| entry.0).zip(values).collect();
+    Ok(whole.with_kind(call.heap.partial_map(entries, map.unnamed, map.rest, MapForm::Map).kind))
+}
+
+fn from_pairs<'a>(call: &Call<'_, 'a>, pairs: impl Iterator<Item = (Value<'a>, Value<'a>)>) -> Evaluated<'a> {
+    let (mut entries, mut unnamed) = (Vec::new(), Vec::new());
+    for (key, value) in pairs {
+        match call.heap.to_string(key)?.as_str() {
+            Some(name) => entries.push((name, value)),
+            None if key.is_unknown_at_plan() => return Ok(call.unknown(Presence::NotNull)),
+            None => unnamed.push((key, value)),
+        }
+    }
+    Ok(call.heap.partial_map(entries, &unnamed, None, MapForm::Object))
+}
+
+fn transpose<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
+    let mut owners = BTreeMap::<&str, Vec<Value>>::new();
+    for &(name, values) in call.argument(0)?.as_map().ok_or(Invalid)?.entries {
+        for value in values.as_list().ok_or(Invalid)?.items {
+            owners
+                .entry(call.heap.to_string(*value)?.as_str().ok_or(Invalid)?)
+                .or_default()
+                .push(Kind::String(name).into());
+        }
+    }
+    let entries = owners.into_iter().map(|(name, keys)| (name, call.heap.list(&keys))).collect();
+    Ok(call.heap.partial_map(entries, &[], None, MapForm::Map))
+}

@@ -1,0 +1,249 @@
+//! The abstract evaluator. Each declaration is evaluated when first needed, once for each instance of its module.
+
+mod access;
+mod blocks;
+mod calls;
+mod convert;
+mod expansion;
+mod expressions;
+mod functions;
+mod imports;
+mod loops;
+mod operators;
+mod providers;
+mod references;
+mod variables;
+mod workspace_names;
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use bumpalo::Bump;
+
+use crate::installed::{Installed, RemoteModules};
+use crate::model::{Discard, Instance, Key, Model, ModuleInstance, Output, Provider, Root, Versions};
+use crate::value::{Heap, Marks, Step, StepKind, Value};
+use crate::{Facts, SkipReason, Skipped, Span, Workspace, limits};
+
+/// What all roots share.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub workspace: &'a Workspace,
+    pub facts: &'a dyn Facts,
+    pub remote: &'a dyn RemoteModules,
+}
+
+/// Owns everything that a [`Model`] points to.
+#[derive(Default)]
+pub struct Storage {
+    bump: Bump,
+    shared: typed_arena::Arena<Arc<dyn Any>>,
+}
+
+impl Storage {
+    fn keep<T: Any>(&self, shared: Arc<T>) -> &T {
+        let kept: &Arc<dyn Any> = self.shared.alloc(shared);
+        kept.downcast_ref().expect("it was stored as this type")
+    }
+}
+
+pub fn evaluate<'a>(context: Context<'a>, root: &'a Root, storage: &'a Storage) -> Model<'a> {
+    let module = storage.keep(context.workspace.module(&root.folder));
+    let evaluator = Evaluator {
+        context,
+        root,
+        storage,
+        heap: Heap(&storage.bump),
+        installed: Installed::read(context.workspace, module),
+        found: RefCell::default(),
+        caches: RefCell::default(),
+        workspace_names: RefCell::default(),
+        steps: Cell::new(0),
+        depth: Cell::new(0),
+        is_exhausted: Cell::new(false),
+    };
+    let top = evaluator.root_instance(module);
+    // The list grows as calls are expanded.
+    let mut next = 0;
+    while let Some(instance) = evaluator.module_instance(next) {
+        evaluator.visit(instance);
+        next += 1;
+    }
+    evaluator.finish(top)
+}
+
+struct Evaluator<'a> {
+    context: Context<'a>,
+    root: &'a Root,
+    storage: &'a Storage,
+    heap: Heap<'a>,
+    installed: Installed,
+    found: RefCell<Found<'a>>,
+    caches: RefCell<Caches<'a>>,
+    workspace_names: RefCell<workspace_names::Collector<'a>>,
+    steps: Cell<u64>,
+    depth: Cell<usize>,
+    is_exhausted: Cell<bool>,
+}
+
+#[derive(Default)]
+struct Found<'a> {
+    modules: Vec<&'a ModuleInstance<'a>>,
+    instances: Vec<&'a Instance<'a>>,
+    providers: Vec<&'a Provider<'a>>,
+    discards: Vec<Discard<'a>>,
+    secrets: Vec<Span>,
+    skipped: indexmap::IndexSet<Skipped>,
+}
+
+/// Answers from the disk, which every instance of a block would ask for again.
+#[derive(Default)]
+struct Caches<'a> {
+    folders: rustc_hash::FxHashMap<(&'a std::path::Path, &'a str), Option<&'a crate::module::Module>>,
+    files: rustc_hash::FxHashMap<&'a str, Result<&'a crate::SourceFile, Arc<crate::files::ReadError>>>,
+}
+
+/// What an expression can see.
+#[derive(Clone, Copy)]
+struct Scope<'s, 'a> {
+    module: &'a ModuleInstance<'a>,
+    bindings: Option<&'s Binding<'s, 'a>>,
+    /// The instance whose `count` and `each` are visible.
+    key: Key<'a>,
+    /// Inside `try` or `can`. Elsewhere an error gives an opaque value on the spot.
+    catches_errors: bool,
+    /// Terraform may never evaluate this, or not use the result.
+    is_speculative: bool,
+    /// A template sees only the names that it is given.
+    template_variables: Option<Value<'a>>,
+    template_depth: usize,
+}
+
+struct Binding<'s, 'a> {
+    name: &'a str,
+    value: Value<'a>,
+    outer: Option<&'s Binding<'s, 'a>>,
+}
+
+impl<'s, 'a> Scope<'s, 'a> {
+    fn of(module: &'a ModuleInstance<'a>) -> Self {
+        Scope {
+            module,
+            bindings: None,
+            key: Key::None,
+            catches_errors: false,
+            is_speculative: false,
+            template_variables: None,
+            template_depth: 0,
+        }
+    }
+
+    fn bind<T>(self, name: &'a str, value: Value<'a>, inside: impl FnOnce(Scope<'_, 'a>) -> T) -> T {
+        inside(Scope { bindings: Some(&Binding { name, value, outer: self.bindings }), ..self })
+    }
+
+    fn catching(self) -> Self {
+        Scope { catches_errors: true, ..self }
+    }
+
+    fn speculative(self) -> Self {
+        Scope { is_speculative: true, ..self }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    fn module_instance(&self, id: usize) -> Option<&'a ModuleInstance<'a>> {
+        self.found.borrow().modules.get(id).copied()
+    }
+
+    /// Evaluates all that Terraform would plan in a module.
+    fn visit(&self, instance: &'a ModuleInstance<'a>) {
+        self.all_arguments(instance);
+        let Some(module) = instance.module else { return };
+        for index in 0..module.providers.len() {
+            self.declared_provider(instance, index);
+        }
+        for index in 0..module.resources.len() {
+            self.resource(instance, index);
+        }
+        for index in 0..module.calls.len() {
+            self.call_instances(instance, index);
+        }
+    }
+
+    fn finish(self, top: &'a ModuleInstance<'a>) -> Model<'a> {
+        let declared = top.module.into_iter().flat_map(|module| module.outputs.values()).enumerate();
+        let outputs = declared.map(|(index, block)| Output { block, value: self.output(top, index) }).collect();
+        for index in 0..top.memos.variables.len() {
+            self.variable(top, index);
+        }
+        let imports = self.imports(top);
+        let Found { modules, instances, providers, discards, secrets, skipped } = self.found.take();
+        let sources = || modules.iter().filter_map(|instance| instance.module);
+        let mut versions = Versions::gather(sources(), self.root, &self.installed.locked);
+        versions.uses_opentofu |= self.installed.uses_opentofu;
+        versions.is_doubtful |= self.installed.lock_is_unreadable;
+        Model {
+            heap: self.heap,
+            workspace: self.context.workspace,
+            facts: self.context.facts,
+            root: self.root,
+            is_incomplete: self.is_exhausted.get() || sources().any(|module| module.is_incomplete),
+            workspace_names: self.workspace_names.take().finish(),
+            skipped: self.installed.skipped.into_iter().chain(skipped).collect(),
+            modules,
+            instances,
+            providers,
+            outputs,
+            imports,
+            discards,
+            versions,
+            secrets,
+        }
+    }
+
+    /// Notes that `value` passes a place.
+    fn pass(&self, value: Value<'a>, module: &'a ModuleInstance<'a>, span: Span, kind: StepKind<'a>) -> Value<'a> {
+        let marks =
+            if matches!(kind, StepKind::Argument(_) | StepKind::Given(_)) { Marks::INPUT } else { Marks::empty() };
+        value.with_flow(self.heap.step(value.flow, Step { span, module, kind }, marks))
+    }
+
+    /// A value that we know nothing of, and that equals no other.
+    fn fresh(&self) -> Value<'a> {
+        self.steps.set(self.steps.get() + 1);
+        Value::unseen(("fresh", self.steps.get()))
+    }
+
+    /// Counts `work` against the root's budget, and says whether evaluation may go on.
+    fn spend(&self, work: usize, span: Span) -> bool {
+        self.steps.set(self.steps.get() + work as u64);
+        if self.steps.get() > limits::STEPS_PER_ROOT {
+            self.exhaust(span, format!("takes more than {} steps to evaluate", limits::STEPS_PER_ROOT));
+        } else if self.storage.bump.allocated_bytes() > limits::BYTES_PER_ROOT {
+            self.exhaust(span, format!("takes more than {} MiB to evaluate", limits::BYTES_PER_ROOT >> 20));
+        }
+        !self.is_exhausted.get()
+    }
+
+    fn exhaust(&self, span: Span, excess: String) {
+        if !self.is_exhausted.replace(true) {
+            self.skip(
+                SkipReason::Limit,
+                span,
+                format!("this root {excess}, which is the limit; the rest of it was not checked"),
+            );
+        }
+    }
+
+    fn skip(&self, reason: SkipReason, span: Span, detail: String) {
+        self.found.borrow_mut().skipped.insert(Skipped { reason, detail, span });
+    }
+
+    /// Stands in for a value that is past a limit.
+    fn too_large(&self, span: Span, limit: impl std::fmt::Display) -> Value<'a> {
+        self.skip(SkipReason::Limit, span, format!("this value is taken as unknown: it is past the limit of {limit}"));
+        self.fresh()
+    }
+}

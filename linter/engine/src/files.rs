@@ -1,0 +1,138 @@
+//! The one way to the disk, so that editor buffers can lie over it and reading can be fenced in.
+
+use std::fs;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use crate::limits;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("it does not exist")]
+    Missing,
+    #[error("it leads outside the workspace")]
+    Outside,
+    #[error("it is not a regular file")]
+    NotAFile,
+    #[error("it is larger than the limit of {} MiB", limits::FILE_BYTES >> 20)]
+    TooLarge,
+    #[error("{0}")]
+    Io(io::Error),
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => ReadError::Missing,
+            _ => ReadError::Io(error),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub name: String,
+    pub is_link: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Files {
+    /// Folders whose files a link or a `file()` call may reach.
+    readable: Vec<PathBuf>,
+    buffers: FxHashMap<PathBuf, String>,
+}
+
+impl Files {
+    pub fn allow(&mut self, folder: PathBuf) {
+        self.readable.push(folder);
+    }
+
+    pub fn set_buffer(&mut self, path: PathBuf, text: Option<String>) {
+        match text {
+            Some(text) => self.buffers.insert(path, text),
+            None => self.buffers.remove(&path),
+        };
+    }
+
+    /// Resolves links in `path`, which must end up in a readable folder or in `own_folder`.
+    pub fn resolve(&self, path: &Path, own_folder: &Path) -> Result<PathBuf, ReadError> {
+        let real = if self.buffers.contains_key(path) { path.to_owned() } else { dunce::canonicalize(path)? };
+        if self.is_readable(&real, own_folder) { Ok(real) } else { Err(ReadError::Outside) }
+    }
+
+    /// Like [`Files::resolve`], and does not even say whether a path outside exists.
+    pub fn resolve_written(&self, path: &Path, own_folder: &Path) -> Result<PathBuf, ReadError> {
+        if self.is_readable(path, own_folder) { self.resolve(path, own_folder) } else { Err(ReadError::Outside) }
+    }
+
+    fn is_readable(&self, path: &Path, own_folder: &Path) -> bool {
+        // A checkout's `.git` can hold the credentials that it was cloned with.
+        let is_private = path.components().any(|part| part.as_os_str() == ".git");
+        !is_private && (path.starts_with(own_folder) || self.readable.iter().any(|folder| path.starts_with(folder)))
+    }
+
+    /// Reads a resolved path. Terraform allows any bytes in comments, so bad UTF-8 is left for the parser to judge.
+    pub fn read(&self, path: &Path) -> Result<String, ReadError> {
+        let mut text = match self.buffers.get(path) {
+            Some(buffer) => buffer.clone(),
+            None => {
+                // Checked before opening, since opening a named pipe blocks.
+                let metadata = fs::metadata(path)?;
+                if !metadata.is_file() {
+                    return Err(ReadError::NotAFile);
+                }
+                if metadata.len() > limits::FILE_BYTES {
+                    return Err(ReadError::TooLarge);
+                }
+                String::from_utf8_lossy(&fs::read(path)?).into_owned()
+            }
+        };
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Ok(text)
+    }
+
+    /// What a folder holds besides folders, by name.
+    pub fn list(&self, folder: &Path) -> Result<Vec<Entry>, ReadError> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let kind = entry.file_type()?;
+            if !(kind.is_dir() || (kind.is_symlink() && entry.path().is_dir())) {
+                entries
+                    .push(Entry { name: entry.file_name().to_string_lossy().into_owned(), is_link: kind.is_symlink() });
+            }
+        }
+        let unsaved = self.buffers.keys().filter(|path| path.parent() == Some(folder)).filter_map(|p| p.file_name());
+        entries.extend(unsaved.map(|name| Entry { name: name.to_string_lossy().into_owned(), is_link: false }));
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        entries.dedup_by(|a, b| a.name == b.name);
+        Ok(entries)
+    }
+}
+
+/// Removes `.` and `..` without asking the disk.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            Component::ParentDir if normal.has_root() => {}
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+/// The way from the folder `base` to `path`, with `/`. Both are absolute.
+pub fn relative(path: &Path, base: &Path) -> String {
+    let shared = path.components().zip(base.components()).take_while(|(a, b)| a == b).count();
+    let up = base.components().skip(shared).map(|_| "..".into());
+    let down = path.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
+    let parts: Vec<_> = up.chain(down).collect();
+    if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+}

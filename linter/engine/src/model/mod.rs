@@ -1,0 +1,159 @@
+//! One root, evaluated: what rules read.
+
+mod ignoring;
+mod instance;
+mod module_instance;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) use ignoring::without_ignored;
+pub use ignoring::{IgnoreEffect, ignore_effect};
+pub use instance::{Instance, Provider};
+pub use module_instance::{Existence, Key, ModuleInstance};
+pub(crate) use module_instance::{Expanded, Memos};
+
+use crate::module::Module;
+use crate::syntax::{Block, Document, Expr, Name};
+use crate::value::{Heap, Value};
+use crate::version::{Constraint, Version};
+use crate::{Facts, Skipped, SourceFile, Span, Workspace};
+
+/// A folder to evaluate, and the inputs to give it.
+#[derive(Clone, Debug, Default)]
+pub struct Root {
+    pub folder: PathBuf,
+    /// It is meant to be called, and nobody here does.
+    pub is_library: bool,
+    pub workspace_name: Option<String>,
+    /// From `TF_VAR_`, which auto-loaded files outrank.
+    pub environment_variables: Vec<Assignment>,
+    /// From `--var` and `--var-file`, lowest precedence first.
+    pub variables: Vec<Assignment>,
+    /// Provider versions to take where no lock file says.
+    pub assumed_versions: Vec<(Name, Constraint)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Assignment {
+    /// The source is `name=value`, and the variable's type says how to read the value.
+    Text(Arc<SourceFile>),
+    File(Arc<Document>),
+}
+
+pub struct Model<'a> {
+    pub heap: Heap<'a>,
+    pub workspace: &'a Workspace,
+    pub facts: &'a dyn Facts,
+    pub root: &'a Root,
+    /// Indexed by id. The root module is first, and a caller comes before what it calls.
+    pub modules: Vec<&'a ModuleInstance<'a>>,
+    /// Indexed by id.
+    pub instances: Vec<&'a Instance<'a>>,
+    pub providers: Vec<&'a Provider<'a>>,
+    /// Those of the root module.
+    pub outputs: Vec<Output<'a>>,
+    pub imports: Vec<Import<'a>>,
+    pub discards: Vec<Discard<'a>>,
+    pub versions: Versions,
+    /// Workspace names that the source tests for, when none was given.
+    pub workspace_names: WorkspaceNames,
+    /// Where the values of sensitive variables are written.
+    pub secrets: Vec<Span>,
+    pub skipped: Vec<Skipped>,
+    /// Part of the root is missing, so nothing may be concluded from what is absent.
+    pub is_incomplete: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Output<'a> {
+    pub block: &'a Block,
+    pub value: Value<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Import<'a> {
+    /// Absent for a `terraform import` command in a script.
+    pub block: Option<&'a Block>,
+    pub span: Span,
+    pub target: &'a Instance<'a>,
+    pub id: Value<'a>,
+}
+
+/// A place where a value from a managed resource was chosen over one that came from an input.
+#[derive(Clone, Copy)]
+pub struct Discard<'a> {
+    pub module: &'a ModuleInstance<'a>,
+    /// The condition, or else the whole expression.
+    pub decision: &'a Expr,
+    pub chosen: Value<'a>,
+    pub dropped: Value<'a>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct WorkspaceNames {
+    pub names: Vec<String>,
+    /// They are the keys of a map, so no other name would work.
+    pub is_exhaustive: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Versions {
+    pub terraform: Constraint,
+    pub uses_opentofu: bool,
+    /// By provider family. A locked version is exact.
+    pub providers: Vec<(Name, Constraint)>,
+    /// Some constraints could not be read.
+    pub is_doubtful: bool,
+}
+
+impl Versions {
+    pub fn provider(&self, family: &str) -> Constraint {
+        self.providers.iter().find(|(name, _)| name == family).map(|(_, allowed)| allowed.clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn gather<'m>(
+        modules: impl Iterator<Item = &'m Module>,
+        root: &Root,
+        locked: &[(Name, Version)],
+    ) -> Self {
+        let mut versions = Versions::default();
+        for module in modules {
+            versions.terraform = versions.terraform.and(&module.required_version);
+            versions.uses_opentofu |= module.uses_opentofu;
+            versions.is_doubtful |= module.lost_settings && locked.is_empty();
+            for required in &module.required_providers {
+                versions.set(&required.family, versions.provider(&required.family).and(&required.constraint));
+            }
+        }
+        for (family, assumed) in &root.assumed_versions {
+            let narrowed = versions.provider(family).and(assumed);
+            if narrowed.top().is_some() {
+                versions.set(family, narrowed);
+            }
+        }
+        locked.iter().for_each(|(family, version)| versions.set(family, Constraint::exactly(*version)));
+        versions
+    }
+
+    fn set(&mut self, family: &Name, allowed: Constraint) {
+        self.providers.retain(|(name, _)| name != family);
+        self.providers.push((family.clone(), allowed));
+    }
+}
+
+impl<'a> Model<'a> {
+    pub fn root_module(&self) -> &'a ModuleInstance<'a> {
+        self.modules[0]
+    }
+
+    /// The value of the root module's variable with this index.
+    pub fn root_variable(&self, index: usize) -> Option<Value<'a>> {
+        self.root_module().variable(index)
+    }
+
+    /// The source text of a span.
+    pub fn text(&self, span: Span) -> String {
+        self.workspace.source(span.file).slice(span).to_owned()
+    }
+}

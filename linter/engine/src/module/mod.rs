@@ -1,0 +1,197 @@
+//! The declarations of one folder. A module is read once, and shared by all its callers.
+
+mod decode;
+mod layout;
+mod lifecycle;
+mod overrides;
+mod references;
+mod source;
+mod types;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
+
+pub(crate) use decode::decode;
+pub use layout::FileRole;
+pub use lifecycle::{IgnoreEntry, IgnoreStep, Lifecycle};
+pub use references::{Reference, Symbol};
+pub use source::ModuleSource;
+pub use types::{Field, Type};
+
+use crate::syntax::{Attribute, Block, Body, Document, Expr, Name, SyntaxError};
+use crate::version::Constraint;
+use crate::{FileId, Skipped, Span};
+
+pub type Table<K, V> = indexmap::IndexMap<K, V, FxBuildHasher>;
+
+#[derive(Debug, Default)]
+pub struct Module {
+    pub folder: PathBuf,
+    /// The configuration files that were read.
+    pub files: Vec<FileId>,
+    /// Auto-loaded variable files, lowest precedence first. Only a root uses them.
+    pub variable_files: Vec<Arc<Document>>,
+    /// The names of the folder's other files.
+    pub other_files: Vec<String>,
+
+    pub variables: Table<Name, Variable>,
+    pub locals: Table<Name, Local>,
+    pub outputs: Table<Name, Arc<Block>>,
+    pub resources: Table<ResourceKey, Resource>,
+    pub calls: Table<Name, ModuleCall>,
+    pub providers: Vec<Arc<Block>>,
+    pub imports: Vec<Arc<Block>>,
+    pub removed: Vec<Arc<Block>>,
+
+    pub required_providers: Vec<ProviderRequirement>,
+    pub required_version: Constraint,
+    /// The kind of backend, or `cloud`.
+    pub backend: Option<Name>,
+    pub uses_opentofu: bool,
+
+    pub errors: Vec<SyntaxError>,
+    pub skipped: Vec<Skipped>,
+    /// Something could not be read, so nothing may be concluded from what is absent.
+    pub is_incomplete: bool,
+    /// What could not be read may have held version constraints or provider settings.
+    pub lost_settings: bool,
+
+    /// Each variable that is named, with the field that is taken from it.
+    pub(crate) variable_uses: std::sync::OnceLock<rustc_hash::FxHashSet<(usize, Option<Name>)>>,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub block: Arc<Block>,
+    pub kind: Type,
+    pub is_sensitive: bool,
+    pub is_nullable: bool,
+}
+
+#[derive(Debug)]
+pub struct Local {
+    block: Arc<Block>,
+    index: usize,
+}
+
+impl Local {
+    pub fn attribute(&self) -> &Attribute {
+        &self.block.body.attributes[self.index]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    Managed,
+    Data,
+    Ephemeral,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ResourceKey(Mode, Name, Name);
+
+/// Hashes as [`ResourceKey`] does.
+#[derive(Hash)]
+struct BorrowedKey<'k>(Mode, &'k str, &'k str);
+
+impl indexmap::Equivalent<ResourceKey> for BorrowedKey<'_> {
+    fn equivalent(&self, key: &ResourceKey) -> bool {
+        self.0 == key.0 && self.1 == key.1 && self.2 == key.2
+    }
+}
+
+#[derive(Debug)]
+pub struct Resource {
+    pub mode: Mode,
+    pub block: Arc<Block>,
+    /// The type as addresses spell it: `aws_vpc` or `data.aws_vpc`.
+    pub qualified_type: String,
+    pub lifecycle: Lifecycle,
+    pub is_in_check: bool,
+}
+
+impl Resource {
+    pub fn type_name(&self) -> &str {
+        self.block.label(0)
+    }
+
+    pub fn name(&self) -> &str {
+        self.block.label(1)
+    }
+
+    /// The local name and alias of the provider configuration that it asks for.
+    pub fn provider(&self) -> (&str, Option<&str>) {
+        let implied = || (self.type_name().split('_').next().unwrap_or_default(), None);
+        self.block.body.expression("provider").and_then(provider_address).unwrap_or_else(implied)
+    }
+}
+
+/// Reads `aws`, `aws.west` or `"aws.west"`.
+pub(crate) fn provider_address(expr: &Expr) -> Option<(&str, Option<&str>)> {
+    match &expr.kind {
+        crate::syntax::ExprKind::Reference(name, path) => Some((name, path.first().and_then(|alias| alias.name()))),
+        crate::syntax::ExprKind::String(text) => {
+            Some(text.split_once('.').map_or((text.as_str(), None), |(name, alias)| (name, Some(alias))))
+        }
+        _ => None,
+    }
+}
+
+#[derive(Debug)]
+pub struct ModuleCall {
+    pub block: Arc<Block>,
+}
+
+impl ModuleCall {
+    pub fn name(&self) -> &str {
+        self.block.label(0)
+    }
+
+    pub fn body(&self) -> &Body {
+        &self.block.body
+    }
+
+    pub fn literal_source(&self) -> Option<&str> {
+        self.body().expression("source")?.as_str()
+    }
+
+    pub fn source_span(&self) -> Span {
+        self.body().expression("source").map_or(self.block.header, |source| source.span)
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Attribute> {
+        const META: [&str; 6] = ["source", "version", "count", "for_each", "providers", "depends_on"];
+        self.body().attributes.iter().filter(|attribute| !META.contains(&attribute.name.as_str()))
+    }
+}
+
+#[derive(Debug)]
+pub struct ProviderRequirement {
+    pub local_name: Name,
+    /// See [`provider_family`].
+    pub family: Name,
+    pub constraint: Constraint,
+}
+
+/// The prefix of a provider's resource types, from its source address.
+pub fn provider_family(source: &str) -> Name {
+    source.rsplit('/').next().unwrap_or(source).trim_end_matches("-beta").to_lowercase().into()
+}
+
+impl Module {
+    pub fn resource_index(&self, mode: Mode, type_name: &str, name: &str) -> Option<usize> {
+        self.resources.get_index_of(&BorrowedKey(mode, type_name, name))
+    }
+
+    /// Visits every expression written in the module, except in `variable` blocks.
+    pub fn each_expression<'m>(&'m self, visit: &mut impl FnMut(&'m Expr)) {
+        let resources = self.resources.values().map(|resource| &resource.block);
+        let calls = self.calls.values().map(|call| &call.block);
+        for block in resources.chain(calls).chain(self.outputs.values()).chain(&self.providers).chain(&self.imports) {
+            block.body.each_attribute(&mut |attribute| attribute.value.walk(visit));
+        }
+        self.locals.values().for_each(|local| local.attribute().value.walk(visit));
+    }
+}

@@ -1,0 +1,117 @@
+//! Which folder calls which, and so which folders are roots.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use petgraph::Direction::Incoming;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::Dfs;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::discover::Discovered;
+use crate::module::{Module, ModuleSource};
+use crate::{Workspace, files};
+
+#[derive(Default)]
+pub struct ModuleGraph {
+    graph: DiGraph<Arc<Module>, ()>,
+    nodes: FxHashMap<PathBuf, NodeIndex>,
+}
+
+/// The folder that a local source names, if it exists.
+pub fn local_folder(caller: &Path, source: &str) -> Option<PathBuf> {
+    dunce::canonicalize(files::normalize(&caller.join(source))).ok().filter(|folder| folder.is_dir())
+}
+
+/// The folders that `module` calls by a local path.
+pub fn callees(module: &Module) -> BTreeSet<PathBuf> {
+    let sources = module.calls.values().filter_map(|call| call.literal_source()).map(ModuleSource::parse);
+    let local: BTreeSet<_> =
+        sources.filter_map(|s| if let ModuleSource::Local(path) = s { Some(path) } else { None }).collect();
+    local.iter().filter_map(|path| local_folder(&module.folder, path)).collect()
+}
+
+impl ModuleGraph {
+    /// Loads `folders`, and all that they call by a local path.
+    pub fn load(workspace: &Workspace, folders: impl IntoIterator<Item = PathBuf>) -> ModuleGraph {
+        let mut this = ModuleGraph::default();
+        let mut pending: BTreeSet<PathBuf> = folders.into_iter().collect();
+        let mut calls = Vec::new();
+        while !pending.is_empty() {
+            let load = |folder: &PathBuf| {
+                let module = workspace.module(folder);
+                (callees(&module), module)
+            };
+            let loaded: Vec<_> = Vec::from_iter(std::mem::take(&mut pending)).par_iter().map(load).collect();
+            for (callees, module) in loaded {
+                let node = this.graph.add_node(module.clone());
+                this.nodes.insert(module.folder.clone(), node);
+                pending.extend(callees.iter().cloned());
+                calls.extend(callees.into_iter().map(|callee| (node, callee)));
+            }
+            pending.retain(|folder| !this.nodes.contains_key(folder));
+        }
+        for (caller, callee) in calls {
+            this.graph.add_edge(caller, this.nodes[&callee], ());
+        }
+        this
+    }
+
+    pub fn modules(&self) -> impl Iterator<Item = &Arc<Module>> {
+        self.graph.node_weights()
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = (&Module, &Module)> {
+        self.graph.raw_edges().iter().map(|edge| (&*self.graph[edge.source()], &*self.graph[edge.target()]))
+    }
+
+    pub fn is_called(&self, folder: &Path) -> bool {
+        let called_by_other = |&node| self.graph.neighbors_directed(node, Incoming).any(|caller| caller != node);
+        self.nodes.get(folder).is_some_and(called_by_other)
+    }
+
+    /// The folders that `folder` calls at any depth, and itself.
+    pub fn reached_from(&self, folder: &Path) -> Vec<&Arc<Module>> {
+        let Some(&start) = self.nodes.get(folder) else { return Vec::new() };
+        let mut search = Dfs::new(&self.graph, start);
+        std::iter::from_fn(|| search.next(&self.graph)).map(|node| &self.graph[node]).collect()
+    }
+}
+
+/// The folders that may call one of `targets` at any depth, judged by their bytes alone, which is far quicker
+/// than parsing them. It can name too many, but not too few.
+pub fn possible_callers(workspace: &Workspace, all: &Discovered, targets: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+    let mentions = |(folder, paths): (&PathBuf, &Vec<PathBuf>)| {
+        let mut named = BTreeSet::new();
+        for path in paths {
+            // A link to a file makes its folder a user of that file's folder.
+            named.extend(
+                path.is_symlink().then(|| dunce::canonicalize(path).ok()?.parent().map(Path::to_owned)).flatten(),
+            );
+            if let Ok(text) = workspace.files().read(path) {
+                named.extend(relative_strings(&text).filter_map(|source| local_folder(folder, &source)));
+            }
+        }
+        named.into_iter().map(|callee| (callee, folder.clone())).collect::<Vec<_>>()
+    };
+    let mut callers: FxHashMap<PathBuf, Vec<PathBuf>> = FxHashMap::default();
+    for (callee, caller) in all.folders.par_iter().flat_map_iter(mentions).collect::<Vec<_>>() {
+        callers.entry(callee).or_default().push(caller);
+    }
+    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(targets));
+    while let Some(callee) = pending.pop() {
+        pending.extend(callers.get(callee).into_iter().flatten().filter(|&caller| found.insert(caller.clone())));
+    }
+    found
+}
+
+fn relative_strings(text: &str) -> impl Iterator<Item = String> {
+    memchr::memmem::find_iter(text.as_bytes(), "\".").filter_map(|at| {
+        match ModuleSource::parse(text[at + 1..].split(['"', '\n']).next()?) {
+            ModuleSource::Local(path) => Some(path),
+            _ => None,
+        }
+    })
+}

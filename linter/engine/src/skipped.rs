@@ -1,0 +1,33 @@
+//! What was not analysed, and why.
+
+use crate::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum SkipReason {
+    ModuleNotInstalled,
+    ModuleNotFound,
+    ModuleCycle,
+    UnreadableFile,
+    Limit,
+    InternalError,
+}
+
+impl SkipReason {
+    pub fn name(self) -> &'static str {
+        match self {
+            SkipReason::ModuleNotInstalled => "module-not-installed",
+            SkipReason::ModuleNotFound => "module-not-found",
+            SkipReason::ModuleCycle => "module-cycle",
+            SkipReason::UnreadableFile => "unreadable-file",
+            SkipReason::Limit => "limit",
+            SkipReason::InternalError => "internal-error",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Skipped {
+    pub reason: SkipReason,
+    pub detail: String,
+    pub span: Span,
+}

@@ -1,0 +1,105 @@
+//! Values to and from JSON.
+
+use std::fmt::Write;
+
+use super::{Evaluated, Heap, Invalid, Kind, PLACEHOLDER, Presence, Value, format_number};
+
+impl<'a> Value<'a> {
+    /// The text that `jsonencode` gives, if the whole value is known.
+    pub fn to_json(self) -> Option<String> {
+        let mut json = String::new();
+        self.is_known().then(|| write_json(self, &mut json))?;
+        Some(json)
+    }
+}
+
+fn write_json(value: Value, json: &mut String) {
+    match value.kind {
+        Kind::Bool(value) => *json += if value { "true" } else { "false" },
+        Kind::Number(number) => *json += &format_number(number),
+        Kind::String(text) => write_string(text, json),
+        Kind::List(list) => {
+            json.push('[');
+            for (index, &item) in list.items.iter().enumerate() {
+                json.extend((index > 0).then_some(','));
+                write_json(item, json);
+            }
+            json.push(']');
+        }
+        Kind::Map(map) => {
+            json.push('{');
+            for (index, &(name, item)) in map.entries.iter().enumerate() {
+                json.extend((index > 0).then_some(','));
+                write_string(name, json);
+                json.push(':');
+                write_json(item, json);
+            }
+            json.push('}');
+        }
+        _ => *json += "null",
+    }
+}
+
+/// Terraform also escapes what would be unsafe in HTML.
+fn write_string(text: &str, json: &mut String) {
+    for character in serde_json::Value::from(text).to_string().chars() {
+        match character {
+            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => drop(write!(json, "\\u{:04x}", character as u32)),
+            _ => json.push(character),
+        }
+    }
+}
+
+impl<'a> Heap<'a> {
+    /// JSON text whose exact spelling we do not know, and whose structure is that of `value`.
+    pub fn json(self, value: Value<'a>) -> Value<'a> {
+        Value { kind: Kind::Json(self.alloc(value)), flow: self.derived([self.contents(value)]) }
+    }
+
+    /// Decodes JSON text, even with unknown pieces inside its strings.
+    pub fn decode_json(self, text: Value<'a>) -> Evaluated<'a> {
+        let unknown = || self.opaque("jsondecode", &[text], Presence::MaybeNull);
+        match text.kind {
+            Kind::Json(inner) => Ok(*inner),
+            Kind::String(json) => {
+                let parsed = serde_json::from_str(json).map_err(|_| Invalid)?;
+                Ok(self.json_value(&parsed, &[]).with_flow(self.derived([text.flow])))
+            }
+            Kind::Text(pieces) => {
+                let spell = |(index, piece): (usize, &Value)| {
+                    piece.as_str().map_or_else(|| format!("{PLACEHOLDER}{index}{PLACEHOLDER}"), str::to_owned)
+                };
+                let json: String = pieces.iter().enumerate().map(spell).collect();
+                let decoded = serde_json::from_str(&json).map(|parsed| self.json_value(&parsed, pieces));
+                Ok(decoded.map_or_else(|_| unknown(), |value| value.with_flow(self.derived([text.flow]))))
+            }
+            Kind::Opaque(..) | Kind::Choice(_) => Ok(unknown()),
+            _ => self.decode_json(self.to_string(text)?),
+        }
+    }
+
+    fn json_value(self, json: &serde_json::Value, pieces: &[Value<'a>]) -> Value<'a> {
+        match json {
+            serde_json::Value::Null => Value::null(),
+            serde_json::Value::Bool(value) => Value::bool(*value),
+            serde_json::Value::Number(number) => Value::number(number.as_f64().unwrap_or_default()),
+            serde_json::Value::String(text) if !pieces.is_empty() && text.contains(PLACEHOLDER) => {
+                let restore = |(position, part): (usize, &str)| {
+                    let piece =
+                        part.parse().ok().filter(|_| position % 2 == 1).and_then(|index: usize| pieces.get(index));
+                    piece.copied().unwrap_or_else(|| self.string(part))
+                };
+                let parts: Vec<_> =
+                    text.split(PLACEHOLDER).enumerate().filter(|(_, part)| !part.is_empty()).map(restore).collect();
+                if let [only] = parts[..] { only } else { self.concatenate(&parts).unwrap_or(Value::unseen(text)) }
+            }
+            serde_json::Value::String(text) => self.string(text),
+            serde_json::Value::Array(items) => {
+                self.list(&items.iter().map(|item| self.json_value(item, pieces)).collect::<Vec<_>>())
+            }
+            serde_json::Value::Object(fields) => {
+                self.object(fields.iter().map(|(name, item)| (self.str(name), self.json_value(item, pieces))).collect())
+            }
+        }
+    }
+}
