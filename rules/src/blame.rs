@@ -1,0 +1,148 @@
+//! Which line to point at, how the cause gets from there to its effect, and how sure we may sound.
+
+use tfsettle_engine::model::{Existence, Instance, ModuleInstance};
+use tfsettle_engine::value::{Basis, Marks, PLACEHOLDER, Step, StepKind, Test, Value};
+use tfsettle_engine::{Model, Span};
+
+use crate::{Finding, Label, Severity};
+
+/// Middle steps beyond these are left out of a trail.
+const MAX_TRAIL: usize = 6;
+
+/// Where the user can change what happens at `own` in `module`, given the `trail` that led there.
+pub fn editable_place<'a>(module: &'a ModuleInstance<'a>, trail: &[Step<'a>], own: Span) -> Span {
+    let entry = trail.iter().find(|step| is_editable_argument(step) && module.is_inside(step.module));
+    match (entry, module.editable_call()) {
+        (Some(step), _) => narrowest(step, trail),
+        (None, Some((_, call))) if module.is_downloaded => call.block.header,
+        _ => own,
+    }
+}
+
+pub fn is_editable_argument(step: &Step) -> bool {
+    matches!(step.kind, StepKind::Argument(_)) && step.module.caller.is_some_and(|(parent, _)| !parent.is_downloaded)
+}
+
+/// The field of an argument that a value was written in, or else the argument's name.
+pub fn narrowest(step: &Step, trail: &[Step]) -> Span {
+    let (StepKind::Argument(written) | StepKind::Given(written) | StepKind::Setting(written)) = step.kind else {
+        return step.span;
+    };
+    let inside =
+        trail.iter().find(|inner| matches!(inner.kind, StepKind::Member) && written.value.span.contains(inner.span));
+    inside.map_or(step.span, |inner| inner.span)
+}
+
+/// Whether a span is in a real file, and not in text from the command line or a computed template.
+pub fn is_on_disk(model: &Model, span: Span) -> bool {
+    model.workspace.source(span.file).path.is_absolute()
+}
+
+/// Labels the named places that a value passed.
+pub fn add_trail(model: &Model, finding: &mut Finding, trail: &[Step]) {
+    let mut labels = Vec::new();
+    for (index, step) in trail.iter().enumerate() {
+        let is_origin =
+            trail[..index].iter().all(|earlier| matches!(earlier.kind, StepKind::Function(_) | StepKind::File));
+        let message = match step.kind {
+            StepKind::Member if is_origin => "written here".to_owned(),
+            StepKind::Default(name) => format!("the default of `{name}`"),
+            StepKind::Given(written) => format!("`{}` is set here", written.name),
+            StepKind::Local(name) => format!("through `local.{name}`"),
+            StepKind::Argument(_) => format!("passed to {}", call_name(step.module)),
+            StepKind::Output(name) => format!("through output `{name}`"),
+            _ => continue,
+        };
+        let is_shown = |other: &Label| is_on_one_line(model, other.span, step.span);
+        if is_on_disk(model, step.span) && !finding.labels().chain(&labels).any(is_shown) {
+            labels.push(Label::new(step.span, message));
+        }
+    }
+    if labels.len() > MAX_TRAIL {
+        labels.drain(MAX_TRAIL / 2..labels.len() - MAX_TRAIL / 2);
+    }
+    labels.into_iter().for_each(|label| finding.relate(label));
+}
+
+fn is_on_one_line(model: &Model, a: Span, b: Span) -> bool {
+    a.file == b.file && {
+        let source = model.workspace.source(a.file);
+        source.line_index(a.start as usize) == source.line_index(b.start as usize)
+    }
+}
+
+/// Lowers a finding's severity to what its conditions allow, and says what they are.
+pub fn qualify(model: &Model, finding: &mut Finding, existences: &[Existence], conditions: &[Test]) {
+    if let Some(switch) = existences.iter().find_map(|existence| existence.disabled_by) {
+        finding.severity = Severity::Hint;
+        finding.relate(Label::new(switch, "only if enabled: a variable's default switches this off"));
+    }
+    let given: Vec<&Test> = existences.iter().flat_map(|existence| existence.guard).collect();
+    let further = conditions.iter().filter(|test| !given.iter().any(|known| known.implies(test)));
+    let mut said = Vec::new();
+    for test in given.iter().copied().chain(further) {
+        let (most, note) = match test.basis {
+            Basis::Clock => continue,
+            Basis::Period => {
+                (Severity::Warning, Some("Runs within one minute or hour agree; later ones do not.".to_owned()))
+            }
+            Basis::Named(name) => (
+                Severity::Warning,
+                Some(format!("This happens when `{}` is {name:?}.", one_line(&model.text(test.span)))),
+            ),
+            Basis::Intended => (Severity::Warning, None),
+            Basis::Unseen => (Severity::Hint, None),
+        };
+        finding.severity = finding.severity.min(most);
+        if let Basis::Named(name) = test.basis
+            && said.is_empty()
+        {
+            finding.message += &format!(" (for {name:?})");
+        }
+        if test.basis == Basis::Unseen && is_on_disk(model, test.span) {
+            finding.relate(Label::new(test.span, "it depends on this, which source does not show"));
+        }
+        said.extend(note.filter(|note| !said.contains(note)));
+    }
+    finding.notes.append(&mut said);
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// `module.eks`, as its caller writes it.
+pub fn call_name(module: &ModuleInstance) -> String {
+    module.caller.map_or_else(|| "this configuration".to_owned(), |(_, call)| format!("module.{}", call.name()))
+}
+
+/// `aws_vpc.main`, as its own module writes it.
+pub fn short_name(instance: &Instance) -> String {
+    format!("{}.{}", instance.type_name(), instance.resource.name())
+}
+
+/// A value for a message. Sensitive ones are never spelled.
+pub fn describe(value: Value) -> String {
+    const MAX_CHARACTERS: usize = 60;
+    match (value.outline(), value.flow.reads().last()) {
+        _ if value.marks().contains(Marks::SENSITIVE) => "a sensitive value".to_owned(),
+        (Some(text), _)
+            if text.chars().count() <= MAX_CHARACTERS && value.to_number().is_some() && value.as_str().is_none() =>
+        {
+            text.into_owned()
+        }
+        (Some(text), _) if text.chars().count() <= MAX_CHARACTERS => format!("{:?}", text.replace(PLACEHOLDER, "…")),
+        (_, Some(read)) => format!("`{}.{}`", short_name(read.instance), read.attribute),
+        _ => "this value".to_owned(),
+    }
+}
+
+/// `a`, `a and b`, or `a, b and 3 more`.
+pub fn enumerate(names: &[String]) -> String {
+    match names {
+        [] => String::new(),
+        [only] => only.clone(),
+        [first, second] => format!("{first} and {second}"),
+        [first, second, rest @ ..] => format!("{first}, {second} and {} more", rest.len()),
+    }
+}

@@ -1,0 +1,331 @@
+//! The format of a row. `docs/writing-rows.md` explains it to authors.
+
+use std::sync::OnceLock;
+
+use regex::Regex;
+use serde::{Deserialize, Deserializer};
+use tfsettle_engine::version::Constraint;
+
+use crate::matching::Check;
+use crate::{Rule, Severity};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Row {
+    pub id: String,
+    pub rule: Rule,
+    #[serde(default)]
+    pub types: Vec<String>,
+    /// Source addresses, for a row about a module's arguments.
+    #[serde(default)]
+    pub modules: Vec<String>,
+    /// Where the difference shows. A row with several is tried once for each.
+    #[serde(deserialize_with = "one_or_many")]
+    pub attribute: Vec<String>,
+    /// The affected ranges of the provider or module. None means all.
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub versions: Vec<Versions>,
+    /// Report in full when any allowed version is affected, and not only the newest.
+    #[serde(default)]
+    pub any_allowed_version: bool,
+    pub effect: Effect,
+    /// The object itself goes missing, so `ignore_changes` does not help.
+    #[serde(default)]
+    pub recreates: bool,
+    pub confidence: Confidence,
+    pub evidence: Evidence,
+    /// The most that it may be reported as.
+    pub severity: Option<Severity>,
+    pub message: String,
+    pub why: String,
+    pub advice: String,
+    #[serde(default)]
+    pub sources: Vec<String>,
+    #[serde(default)]
+    pub when: Vec<Condition>,
+    pub with: Option<Related>,
+    pub fix: Option<RowFix>,
+    #[serde(default)]
+    pub bad: String,
+    #[serde(default)]
+    pub good: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    Update,
+    Replace,
+    /// Two owners undo each other on alternate applies.
+    Flap,
+    /// The apply fails with an inconsistent result.
+    Fail,
+    /// It comes back whenever something outside acts.
+    Drift,
+    /// No diff, but the code does not do what its author meant.
+    Hazard,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    High,
+    Medium,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Evidence {
+    /// `make prove` applies its examples.
+    Applied,
+    Documented,
+    Changelog,
+    Source,
+    Reported,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Versions {
+    pub written: String,
+    pub range: Constraint,
+}
+
+impl TryFrom<String> for Versions {
+    type Error = tfsettle_engine::version::InvalidVersion;
+
+    fn try_from(written: String) -> Result<Self, Self::Error> {
+        Ok(Versions { range: written.parse()?, written })
+    }
+}
+
+/// A second resource that takes part.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Related {
+    pub types: Vec<String>,
+    #[serde(default)]
+    pub link: Vec<Link>,
+}
+
+/// How the two resources are known to concern one object.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Link {
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub ours: Vec<String>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub theirs: Vec<String>,
+    /// Short for the same path as `ours` and `theirs`.
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub same: Vec<String>,
+    /// Take only this `/`-separated part of their value, from 0.
+    pub part: Option<usize>,
+    /// What an omitted argument means.
+    pub default: Option<String>,
+    /// Any attributes of one resource will do, and not only its names.
+    #[serde(default)]
+    pub any_attribute: bool,
+    /// Every argument agrees, apart from these.
+    pub all_except: Option<Vec<String>>,
+}
+
+/// Every test that is given must hold for some value at the path.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Condition {
+    pub at: Option<String>,
+    pub default: Option<serde_json::Value>,
+
+    pub is: Option<State>,
+    pub min_count: Option<usize>,
+    pub max_count: Option<usize>,
+    pub key: Option<Pattern>,
+    pub same_as: Option<String>,
+    pub differs_from: Option<String>,
+    pub check: Option<Check>,
+
+    #[serde(deserialize_with = "one_or_many")]
+    pub equals: Vec<Scalar>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub not_equals: Vec<Scalar>,
+    pub matches: Option<Pattern>,
+    pub not_matches: Option<Pattern>,
+    pub above: Option<f64>,
+    pub below: Option<f64>,
+    pub not_among: Option<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub made_by: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub refers_to: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub mentions: Vec<String>,
+    /// Conditions on the resource that `refers_to` or `mentions` found.
+    pub whose: Vec<Condition>,
+    /// Conditions that hold together in one block or element.
+    pub has: Vec<Condition>,
+
+    /// A provider's constraints allow some version in this range.
+    pub provider_allows: std::collections::BTreeMap<String, Versions>,
+    pub any: Vec<Condition>,
+    pub all: Vec<Condition>,
+    pub not: Option<Box<Condition>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Set,
+    Unset,
+    /// Set to something other than an empty string or collection.
+    Filled,
+    Empty,
+}
+
+/// A string, number or boolean, in the spelling that Terraform converts it to.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "serde_json::Value")]
+pub struct Scalar(pub String);
+
+impl TryFrom<serde_json::Value> for Scalar {
+    type Error = &'static str;
+
+    fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
+        match value {
+            serde_json::Value::String(text) => Ok(Scalar(text)),
+            serde_json::Value::Bool(_) | serde_json::Value::Number(_) => Ok(Scalar(value.to_string())),
+            _ => Err("expected a string, a number or a boolean"),
+        }
+    }
+}
+
+/// A regular expression, compiled when first used.
+#[derive(Debug, Deserialize)]
+#[serde(from = "String")]
+pub struct Pattern {
+    pub written: String,
+    compiled: OnceLock<Result<Regex, regex::Error>>,
+}
+
+impl From<String> for Pattern {
+    fn from(written: String) -> Self {
+        Pattern { written, compiled: OnceLock::new() }
+    }
+}
+
+impl Pattern {
+    pub fn compiled(&self) -> &Result<Regex, regex::Error> {
+        self.compiled.get_or_init(|| Regex::new(&self.written))
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        self.compiled().as_ref().is_ok_and(|regex| regex.is_match(text))
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RowFix {
+    /// Add the attribute to `ignore_changes`.
+    Ignore,
+    /// Give the argument this name.
+    Rename(String),
+    /// Take this attribute of the same resource.
+    Reference(String),
+    /// Write a list of tags as `tag` blocks.
+    TagBlocks,
+}
+
+fn one_or_many<'de, D: Deserializer<'de>, T: serde::de::DeserializeOwned>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    let items = match serde_json::Value::deserialize(deserializer)? {
+        serde_json::Value::Array(items) => items,
+        one => vec![one],
+    };
+    items.into_iter().map(|item| serde_json::from_value(item).map_err(serde::de::Error::custom)).collect()
+}
+
+impl Row {
+    /// The provider whose versions the row speaks of.
+    pub fn family(&self) -> &str {
+        let first = self.types.first().map_or("", |name| name.trim_start_matches("data."));
+        first.split('_').next().unwrap_or_default()
+    }
+
+    pub fn highest_severity(&self) -> Severity {
+        let is_certain = self.confidence == Confidence::High && !matches!(self.effect, Effect::Drift | Effect::Hazard);
+        self.severity.unwrap_or(Severity::Error).min(if is_certain { Severity::Error } else { Severity::Warning })
+    }
+
+    pub fn affected_versions(&self) -> String {
+        let ranges: Vec<_> = self.versions.iter().map(|versions| versions.written.as_str()).collect();
+        if ranges.is_empty() { "all".to_owned() } else { ranges.join(" or ") }
+    }
+
+    /// What its types alone cannot rule out.
+    pub fn validate(&self) -> Result<(), String> {
+        let is_id = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        if self.id.is_empty() || !self.id.chars().all(is_id) || Rule::from_name(&self.id).is_some() {
+            return Err(
+                "an id is made of lower-case letters, digits and hyphens, and is not the name of a rule".to_owned()
+            );
+        }
+        if self.types.is_empty() == self.modules.is_empty() || self.attribute.is_empty() {
+            return Err("a row has an `attribute`, and either `types` or `modules`".to_owned());
+        }
+        if !self.modules.is_empty() && self.with.is_some() {
+            return Err("a row about modules cannot have `with`".to_owned());
+        }
+        let is_incomplete = |link: &Link| {
+            link.same.is_empty() && link.all_except.is_none() && (link.ours.is_empty() || link.theirs.is_empty())
+        };
+        if self.with.iter().flat_map(|with| &with.link).any(is_incomplete) {
+            return Err("a link needs `same`, `all_except`, or both `ours` and `theirs`".to_owned());
+        }
+        self.when.iter().try_for_each(Condition::validate)
+    }
+}
+
+impl Condition {
+    fn validate(&self) -> Result<(), String> {
+        for pattern in [&self.key, &self.matches, &self.not_matches].into_iter().flatten() {
+            pattern.compiled().as_ref().map_err(ToString::to_string)?;
+        }
+        if !self.whose.is_empty() && self.refers_to.is_empty() && self.mentions.is_empty() {
+            return Err("`whose` needs `refers_to` or `mentions`".to_owned());
+        }
+        if !self.tests_whole()
+            && !self.tests_elements()
+            && self.any.is_empty()
+            && self.all.is_empty()
+            && self.not.is_none()
+            && self.provider_allows.is_empty()
+        {
+            return Err("a condition has no test".to_owned());
+        }
+        [&self.whose, &self.has, &self.any, &self.all]
+            .into_iter()
+            .flatten()
+            .chain(self.not.as_deref())
+            .try_for_each(Condition::validate)
+    }
+
+    /// It has a test that takes a list as one value.
+    pub(crate) fn tests_whole(&self) -> bool {
+        self.is.is_some()
+            || self.min_count.or(self.max_count).is_some()
+            || self.key.is_some()
+            || self.same_as.is_some()
+            || self.differs_from.is_some()
+            || self.check.is_some()
+    }
+
+    /// It has a test that looks at each element of a list.
+    pub(crate) fn tests_elements(&self) -> bool {
+        !(self.equals.is_empty() && self.not_equals.is_empty() && self.has.is_empty())
+            || !(self.made_by.is_empty() && self.refers_to.is_empty() && self.mentions.is_empty())
+            || self.matches.is_some()
+            || self.not_matches.is_some()
+            || self.above.or(self.below).is_some()
+            || self.not_among.is_some()
+    }
+}

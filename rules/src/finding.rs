@@ -1,0 +1,135 @@
+//! What a rule reports. It owns its data, and so outlives the model.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use tfsettle_engine::Span;
+use tfsettle_engine::changes::Action;
+
+use crate::Rule;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Hint,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Hint => "hint",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub span: Span,
+    pub message: String,
+    pub address: Option<String>,
+}
+
+impl Label {
+    pub fn new(span: Span, message: impl Into<String>) -> Label {
+        Label { span, message: message.into(), address: None }
+    }
+
+    pub fn at(self, address: String) -> Label {
+        Label { address: Some(address).filter(|address| !address.is_empty()), ..self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Consequence {
+    pub address: String,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: Rule,
+    /// The id of the catalogue row behind it.
+    pub row: Option<String>,
+    pub severity: Severity,
+    /// One line that stands alone.
+    pub message: String,
+    pub notes: Vec<String>,
+    pub help: String,
+    pub address: String,
+    /// The line that the user can edit.
+    pub primary: Label,
+    /// The trail, from the cause to its effect.
+    pub related: Vec<Label>,
+    pub consequences: Vec<Consequence>,
+    pub references: Vec<String>,
+    pub roots: BTreeSet<PathBuf>,
+    /// How many instances, over all roots, it stands for.
+    pub count: usize,
+}
+
+impl Finding {
+    pub fn new(rule: Rule, severity: Severity, address: String, primary: Label, message: impl Into<String>) -> Finding {
+        Finding {
+            rule,
+            row: None,
+            severity,
+            message: message.into(),
+            notes: Vec::new(),
+            help: String::new(),
+            address,
+            primary,
+            related: Vec::new(),
+            consequences: Vec::new(),
+            references: Vec::new(),
+            roots: BTreeSet::new(),
+            count: 1,
+        }
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = &Label> {
+        std::iter::once(&self.primary).chain(&self.related)
+    }
+
+    /// Adds a label, unless its place has one.
+    pub fn relate(&mut self, label: Label) {
+        if let Some(existing) = self.related.iter_mut().find(|existing| existing.span == label.span) {
+            existing.address = existing.address.take().or(label.address);
+        } else if label.span != self.primary.span
+            || label.address.as_ref().is_some_and(|address| *address != self.address)
+        {
+            self.related.push(label);
+        }
+    }
+
+    /// Findings with one key are one cause.
+    pub fn key(&self) -> (Span, Rule, Option<String>) {
+        (self.primary.span, self.rule, self.row.clone())
+    }
+
+    /// Takes in another sighting of the same cause, and keeps the words of the more serious one.
+    pub fn absorb(&mut self, mut other: Finding) {
+        if other.severity > self.severity {
+            std::mem::swap(self, &mut other);
+        }
+        self.count += other.count;
+        self.roots.append(&mut other.roots);
+    }
+}
+
+/// One finding for each cause, however many roots reach it. The order of first sightings is kept.
+pub fn merge(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
+    let mut merged: IndexMap<_, Finding> = IndexMap::new();
+    for finding in findings {
+        match merged.get_mut(&finding.key()) {
+            Some(first) => first.absorb(finding),
+            None => drop(merged.insert(finding.key(), finding)),
+        }
+    }
+    merged.into_values().collect()
+}

@@ -1,0 +1,16 @@
+//! [`tfsettle_engine::Model`] to findings. Nothing here reads the disk or lays out a report.
+
+mod analysis;
+mod blame;
+pub mod catalog;
+mod checks;
+mod finding;
+mod matching;
+mod provider_facts;
+mod rule;
+mod volatility;
+
+pub use analysis::{RootReport, analyse, compare_roots, syntax_finding};
+pub use finding::{Consequence, Finding, Label, Severity, merge};
+pub use provider_facts::ProviderFacts;
+pub use rule::Rule;

@@ -1,0 +1,101 @@
+//! Walks a dotted path through blocks, lists, maps, alternatives and JSON text.
+
+use tfsettle_engine::value::{Basis, Heap, Kind, Value};
+
+use super::verdict::Verdict;
+
+/// Gets a null where the path leads to nothing.
+pub type Test<'t, 'a> = &'t dyn Fn(Value<'a>) -> Verdict<'a>;
+
+pub fn segments(path: &str) -> Vec<&str> {
+    path.split('.').filter(|segment| !segment.is_empty()).collect()
+}
+
+/// Whether `test` holds for some value at `path`. `*` is any key, and `**` any depth.
+pub fn some<'a>(heap: Heap<'a>, value: Value<'a>, path: &[&str], test: Test<'_, 'a>) -> Verdict<'a> {
+    if let Kind::Choice(_) = value.kind {
+        return alternatives(heap, value, &|one| some(heap, one, path, test));
+    }
+    let Some((&first, rest)) = path.split_first() else { return test(value) };
+    let inside = |member| heap.taken(member, value);
+    match value.kind {
+        _ if first == "**" => {
+            let deeper = || match value.kind {
+                Kind::Map(map) => Verdict::any(map.entries.iter().map(|entry| some(heap, inside(entry.1), path, test))),
+                Kind::List(_) => elements(heap, value, &|item| some(heap, item, path, test)),
+                _ => Verdict::No,
+            };
+            Verdict::any([some(heap, value, rest, test), deeper()])
+        }
+        Kind::List(list) if list.items.is_empty() && list.is_exact => test(Value::null()),
+        Kind::List(_) => elements(heap, value, &|item| some(heap, item, path, test)),
+        Kind::Map(map) if first == "*" => {
+            let named = map.entries.iter().map(|&(key, member)| {
+                some(heap, inside(member), rest, test)
+                    .and(|| Verdict::Yes(super::Proof { key: Some(key), ..Default::default() }))
+            });
+            let unnamed = map.unnamed.iter().map(|entry| some(heap, inside(entry.1), rest, test));
+            Verdict::any(named.chain(unnamed).chain(map.rest.map(|_| Verdict::Unknown)))
+        }
+        Kind::Map(map) => match map.get(first) {
+            Some(member) if member.may_be_absent() => {
+                let if_absent = test(Value::null()).and(|| Verdict::probably(Basis::Unseen, member));
+                Verdict::any([some(heap, inside(member), rest, test), if_absent])
+            }
+            Some(member) => some(heap, inside(member), rest, test),
+            None if map.is_closed() => test(Value::null()),
+            None => Verdict::Unknown,
+        },
+        Kind::String(_) | Kind::Text(_) | Kind::Json(_) => match document(heap, value) {
+            Some(document) => some(heap, document, path, test),
+            None if value.is_known() => Verdict::No,
+            None => Verdict::Unknown,
+        },
+        Kind::Null => test(value),
+        Kind::Bool(_) | Kind::Number(_) => Verdict::No,
+        _ => Verdict::Unknown,
+    }
+}
+
+/// The structure of JSON text.
+pub fn document<'a>(heap: Heap<'a>, text: Value<'a>) -> Option<Value<'a>> {
+    let is_structured = matches!(text.kind, Kind::Json(_)) || text.outline()?.trim_start().starts_with(['{', '[']);
+    let decoded = heap.decode_json(text).ok().filter(|decoded| is_structured && !decoded.is_symbolic())?;
+    Some(heap.taken(decoded, text))
+}
+
+/// What holds for every alternative holds without a condition.
+fn alternatives<'a>(heap: Heap<'a>, choice: Value<'a>, test: Test<'_, 'a>) -> Verdict<'a> {
+    let mut verdicts: Vec<_> = heap.alternatives(choice).map(|one| (test(one.value), one.guard)).collect();
+    if verdicts.len() > 1 && !choice.may_be_absent() && verdicts.iter().all(|(verdict, _)| verdict.is_certain()) {
+        return verdicts.swap_remove(0).0;
+    }
+    Verdict::any(verdicts.into_iter().map(|(verdict, guard)| verdict.under(guard)))
+}
+
+/// Whether `test` holds for some element of a list, or for a value that is no list.
+pub fn elements<'a>(heap: Heap<'a>, value: Value<'a>, test: Test<'_, 'a>) -> Verdict<'a> {
+    match value.kind {
+        Kind::Choice(_) => alternatives(heap, value, &|one| elements(heap, one, test)),
+        Kind::List(list) => {
+            let items = list.items.iter().map(|&item| elements(heap, heap.taken(item, value), test));
+            Verdict::any(items.chain(list.rest.map(|_| Verdict::Unknown)))
+        }
+        _ => test(value),
+    }
+}
+
+/// Every value at `path` that is not null, with lists opened, and whether those are surely all.
+pub fn collect<'a>(heap: Heap<'a>, value: Value<'a>, path: &[&str]) -> (Vec<Value<'a>>, bool) {
+    let found = std::cell::RefCell::new(Vec::new());
+    let keep = |value: Value<'a>| {
+        found.borrow_mut().extend((!value.is_null()).then_some(value));
+        Verdict::No
+    };
+    let is_all = |value: Value<'a>| match value.kind {
+        Kind::Opaque(..) => keep(value).and(|| Verdict::Unknown),
+        _ => elements(heap, value, &keep),
+    };
+    let verdict = some(heap, value, path, &is_all);
+    (found.into_inner(), matches!(verdict, Verdict::No))
+}

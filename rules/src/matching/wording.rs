@@ -1,0 +1,143 @@
+//! From a match to a finding.
+
+use tfsettle_engine::Span;
+use tfsettle_engine::changes::{Action, Change};
+use tfsettle_engine::model::Instance;
+use tfsettle_engine::value::{Step, StepKind, Value};
+
+use super::{Match, Target};
+use crate::analysis::{Analysis, Draft};
+use crate::blame::{self, short_name};
+use crate::catalog::Effect;
+use crate::{Finding, Label, Severity};
+
+impl<'a> Match<'_, 'a> {
+    pub fn draft(&self, analysis: &Analysis<'_, 'a>) -> Draft<'a> {
+        let (row, model) = (self.row, analysis.model);
+        let (module, address, header) = match self.target {
+            Target::Resource(instance) => (instance.module, instance.address(), instance.header()),
+            Target::Module(module) => {
+                (module, module.address(), module.caller.map_or_else(Span::default, |(_, call)| call.block.header))
+            }
+        };
+        let own = self.own_place().unwrap_or(header);
+        let trails: Vec<_> = self.proof.values.iter().map(|&value| own_trail(value)).collect();
+        let is_entry = |step: &Step<'a>| blame::is_editable_argument(step) && module.is_inside(step.module);
+        let trail =
+            trails.iter().find(|trail| trail.iter().any(is_entry)).or(trails.first()).map_or(&[][..], Vec::as_slice);
+        let primary = match (self.target, module.caller) {
+            (Target::Module(_), Some((parent, _))) if !parent.is_downloaded => own,
+            (Target::Module(_), Some((parent, _))) => blame::editable_place(parent, trail, own),
+            _ => blame::editable_place(module, trail, own),
+        };
+
+        let severity = if self.affected.is_certain { row.highest_severity() } else { Severity::Hint };
+        let effect = effect_label(row.effect);
+        let mut finding =
+            Finding::new(row.rule, severity, address.clone(), Label::new(primary, effect), self.fill(&row.message));
+        finding.row = Some(row.id.clone());
+        finding.help = self.fill(&row.advice);
+        finding.references = row.sources.clone();
+        finding.notes.push(self.fill(&row.why));
+        finding.notes.extend(self.affected.note.clone());
+        if primary != own {
+            finding.primary.message = "the cause enters here".to_owned();
+        }
+        blame::add_trail(model, &mut finding, trail);
+        finding.relate(Label::new(own, effect).at(address));
+
+        let mut existences = vec![match self.target {
+            Target::Resource(instance) => instance.existence,
+            Target::Module(module) => module.existence,
+        }];
+        if let Some((other, link)) = self.other {
+            let place = link.and_then(|link| written_in(other, link)).unwrap_or(other.header());
+            let editable = blame::editable_place(other.module, &[], place);
+            let verb = if row.effect == Effect::Flap { "also manages it" } else { "takes part" };
+            finding.relate(Label::new(editable, format!("{} {verb}", short_name(other))).at(other.address()));
+            existences.push(other.existence);
+        }
+        blame::qualify(model, &mut finding, &existences, &self.proof.conditions);
+
+        let action = if row.effect == Effect::Replace { Action::Replace } else { Action::Update };
+        let changes = match self.target {
+            Target::Resource(instance) if row.effect != Effect::Hazard => vec![Change::new(instance, action)],
+            _ => Vec::new(),
+        };
+        Draft::new(finding, changes)
+    }
+
+    /// The argument or block of the target that the proof rests on.
+    pub fn own_place(&self) -> Option<Span> {
+        let first = super::segments(self.attribute).into_iter().next().unwrap_or_default();
+        match self.target {
+            Target::Resource(instance) => {
+                let fallback = instance.config.get(first);
+                self.proof.values.iter().copied().chain(fallback).find_map(|value| written_in(instance, value))
+            }
+            Target::Module(module) => self.proof.values.iter().find_map(|&value| {
+                let trail = value.flow.trail();
+                let step = trail
+                    .iter()
+                    .find(|step| matches!(step.kind, StepKind::Argument(_)) && step.module.id == module.id)?;
+                Some(blame::narrowest(step, &trail))
+            }),
+        }
+    }
+
+    pub fn fill(&self, template: &str) -> String {
+        let own_name = match self.target {
+            Target::Resource(instance) => short_name(instance),
+            Target::Module(module) => blame::call_name(module),
+        };
+        let value = |name: &str| match name {
+            "self" => Some(own_name.clone()),
+            "other" => self.other.map(|(other, _)| short_name(other)),
+            "attribute" => Some(self.attribute.to_owned()),
+            "key" => self.proof.key.map(|key| key.escape_debug().to_string()),
+            "value" => Some(self.proof.values.first().map_or("this value".to_owned(), |&value| blame::describe(value))),
+            _ => None,
+        };
+        // One pass, so that braces in the user's own text stay as they are.
+        let mut parts = template.split('{');
+        let first = parts.next().unwrap_or_default().to_owned();
+        parts.fold(first, |text, part| match part.split_once('}').and_then(|(name, rest)| Some((value(name)?, rest))) {
+            Some((filled, rest)) => text + &filled + rest,
+            None => text + "{" + part,
+        })
+    }
+}
+
+/// The way that a value came since it was last read from a resource.
+fn own_trail(value: Value) -> Vec<Step> {
+    let mut trail = value.flow.trail();
+    let last_read = trail.iter().rposition(|step| matches!(step.kind, StepKind::Read(_)));
+    trail.drain(..last_read.unwrap_or(0));
+    trail
+}
+
+/// The innermost argument or block of `instance` that holds `value`.
+pub fn written_in<'a>(instance: &Instance<'a>, value: Value<'a>) -> Option<Span> {
+    let trail = value.flow.trail();
+    let is_own = |step: &&Step| {
+        matches!(step.kind, StepKind::Setting(_) | StepKind::Block) && step.module.id == instance.module.id
+    };
+    let block = instance.resource.block.span;
+    let step = trail
+        .iter()
+        .filter(is_own)
+        .find(|step| block.contains(step.span))
+        .or(trail.iter().rfind(is_own).filter(|step| step.span.file != block.file))?;
+    Some(blame::narrowest(step, &trail))
+}
+
+fn effect_label(effect: Effect) -> &'static str {
+    match effect {
+        Effect::Update => "updated on every plan",
+        Effect::Replace => "forces replacement on every plan",
+        Effect::Flap => "undoes the other's work on every apply",
+        Effect::Fail => "the apply fails with an inconsistent result",
+        Effect::Drift => "changed outside Terraform, and planned back",
+        Effect::Hazard => "does not do what it seems to",
+    }
+}
