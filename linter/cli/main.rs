@@ -1,0 +1,52 @@
+//! The command line: arguments, configuration, reports and the language server.
+
+mod arguments;
+mod commands;
+mod failure;
+mod report;
+mod scan;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tfsettle_engine::limits;
+
+use arguments::{Arguments, Command};
+use failure::Failure;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// How a command that did its job ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Clean,
+    Found,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    arguments.color.apply();
+    // The evaluator recurses as deep as references go, so all work runs on threads with room for that.
+    let result = match rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES).build() {
+        Ok(pool) => pool.install(|| run(arguments.command)),
+        Err(error) => Err(Failure::new(format!("cannot start threads: {error}"))),
+    };
+    match result {
+        Ok(Outcome::Clean) => ExitCode::SUCCESS,
+        Ok(Outcome::Found) => ExitCode::from(1),
+        Err(failure) => {
+            failure.print();
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(command: Command) -> Result<Outcome, Failure> {
+    match command {
+        Command::Check(arguments) => commands::check::run(&arguments),
+        Command::Rules(arguments) => commands::rules::run(&arguments),
+        Command::Explain { name } => commands::explain::run(&name),
+    }
+}

@@ -1,0 +1,114 @@
+//! `--format json`. Fields may be added, and never removed or retyped.
+
+use serde::Serialize;
+use tfsettle_rules::{Finding, Severity};
+
+use super::{Location, Report, View};
+
+#[derive(Serialize)]
+struct Document<'r> {
+    version: u32,
+    findings: Vec<Entry<'r>>,
+    skipped: Vec<Skip<'r>>,
+    summary: Summary,
+}
+
+#[derive(Serialize)]
+struct Entry<'r> {
+    rule: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    row: Option<&'r str>,
+    severity: &'static str,
+    message: &'r str,
+    notes: &'r [String],
+    help: &'r str,
+    address: &'r str,
+    roots: Vec<String>,
+    count: usize,
+    location: Location,
+    related: Vec<Related<'r>>,
+    consequences: Vec<Consequence<'r>>,
+    references: &'r [String],
+}
+
+#[derive(Serialize)]
+struct Related<'r> {
+    message: &'r str,
+    address: &'r str,
+    location: Location,
+}
+
+#[derive(Serialize)]
+struct Consequence<'r> {
+    address: &'r str,
+    action: &'static str,
+}
+
+#[derive(Serialize)]
+struct Skip<'r> {
+    reason: &'static str,
+    detail: &'r str,
+    location: Location,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    files: usize,
+    roots: usize,
+    errors: usize,
+    warnings: usize,
+    hints: usize,
+    suppressed: usize,
+}
+
+pub fn render(report: &Report, view: View) -> String {
+    let skipped = report.skipped.iter().map(|skip| Skip {
+        reason: skip.reason.name(),
+        detail: &skip.detail,
+        location: report.location(skip.span),
+    });
+    pretty(&Document {
+        version: 1,
+        findings: report.shown(view).map(|finding| entry(report, finding)).collect(),
+        skipped: skipped.collect(),
+        summary: Summary {
+            files: report.files,
+            roots: report.roots,
+            errors: report.count(Severity::Error),
+            warnings: report.count(Severity::Warning),
+            hints: report.count(Severity::Hint),
+            suppressed: report.suppressed,
+        },
+    })
+}
+
+fn entry<'r>(report: &Report, finding: &'r Finding) -> Entry<'r> {
+    let related = finding.related.iter().map(|label| Related {
+        message: &label.message,
+        address: label.address.as_deref().unwrap_or_default(),
+        location: report.location(label.span),
+    });
+    Entry {
+        rule: finding.rule.name(),
+        row: finding.row.as_deref(),
+        severity: finding.severity.name(),
+        message: &finding.message,
+        notes: &finding.notes,
+        help: &finding.help,
+        address: &finding.address,
+        roots: finding.roots.iter().map(|root| report.path(root)).collect(),
+        count: finding.count,
+        location: report.location(finding.primary.span),
+        related: related.collect(),
+        consequences: finding
+            .consequences
+            .iter()
+            .map(|one| Consequence { address: &one.address, action: one.action.name() })
+            .collect(),
+        references: &finding.references,
+    }
+}
+
+pub fn pretty(document: &impl Serialize) -> String {
+    serde_json::to_string_pretty(document).expect("its keys are all strings") + "\n"
+}

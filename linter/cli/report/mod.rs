@@ -1,0 +1,110 @@
+//! The result of a scan, and the formats that it is written in.
+
+mod json;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use tfsettle_engine::{Skipped, Span, Workspace, files};
+use tfsettle_rules::{Finding, Severity};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+pub struct Report<'w> {
+    pub workspace: &'w Workspace,
+    /// What paths are relative to.
+    base: PathBuf,
+    pub findings: Vec<Finding>,
+    pub skipped: Vec<Skipped>,
+    /// Where the values of sensitive variables are written.
+    pub secrets: Vec<Span>,
+    pub files: usize,
+    pub roots: usize,
+    pub suppressed: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct View {
+    /// Without one, hints are left out, except for a few when there is nothing else to read.
+    pub min_severity: Option<Severity>,
+    pub has_color: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Location {
+    pub path: String,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.path, self.line, self.column)
+    }
+}
+
+impl<'w> Report<'w> {
+    pub fn new(workspace: &'w Workspace) -> Self {
+        let base = dunce::canonicalize(".").unwrap_or_default();
+        Report {
+            workspace,
+            base,
+            findings: Vec::new(),
+            skipped: Vec::new(),
+            secrets: Vec::new(),
+            files: 0,
+            roots: 0,
+            suppressed: 0,
+        }
+    }
+
+    pub fn path(&self, path: &Path) -> String {
+        if path.is_absolute() { files::relative(path, &self.base) } else { path.display().to_string() }
+    }
+
+    pub fn location(&self, span: Span) -> Location {
+        let source = self.workspace.source(span.file);
+        let (start, end) = (source.position(span.start as usize), source.position(span.end as usize));
+        Location {
+            path: self.path(&source.path),
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+        }
+    }
+
+    /// Puts everything in an order that does not depend on threads.
+    pub fn sort(&mut self) {
+        let (mut findings, mut skipped) = (std::mem::take(&mut self.findings), std::mem::take(&mut self.skipped));
+        findings.sort_by_cached_key(|finding| {
+            let at = self.location(finding.primary.span);
+            (at.path, at.line, at.column, finding.rule.name(), finding.row.clone())
+        });
+        skipped.sort_by_cached_key(|skip| (self.location(skip.span), skip.reason, skip.detail.clone()));
+        skipped.dedup();
+        (self.findings, self.skipped) = (findings, skipped);
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    pub fn shown(&self, view: View) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(move |finding| finding.severity >= view.min_severity.unwrap_or(Severity::Warning))
+    }
+
+    pub fn render(&self, format: Format, view: View) -> String {
+        match format {
+            Format::Text => text::render(self, view),
+            Format::Json => json::render(self, view),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Writing to standard output, and keeping users' text from driving it.
+
+use std::io::{ErrorKind, Write};
+
+use anstream::{AutoStream, ColorChoice};
+
+use crate::Failure;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Color {
+    Auto,
+    Always,
+    Never,
+}
+
+impl Color {
+    pub fn apply(self) {
+        match self {
+            Color::Auto => ColorChoice::Auto,
+            Color::Always => ColorChoice::Always,
+            Color::Never => ColorChoice::Never,
+        }
+        .write_global();
+    }
+}
+
+pub fn has_color() -> bool {
+    AutoStream::choice(&std::io::stdout()) != ColorChoice::Never
+}
+
+/// A reader that has had enough, such as `head`, is no error.
+pub fn print(text: &str) -> Result<(), Failure> {
+    let choice = if has_color() { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
+    let mut output = AutoStream::new(std::io::stdout().lock(), choice);
+    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::new(format!("cannot write the report: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_unsafe(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// CI systems take `##[` and `##vso[` for a command wherever they stand in a line.
+fn without_commands(text: String) -> String {
+    if text.contains("##") { text.replace("##[", "#?[").replace("##vso[", "#?vso[") } else { text }
+}
+
+/// Text for one line, with control characters spelled out.
+pub fn printable(text: &str) -> String {
+    let spell = |character: char| {
+        if is_unsafe(character) { character.escape_default().to_string() } else { character.to_string() }
+    };
+    without_commands(if text.contains(is_unsafe) { text.chars().map(spell).collect() } else { text.to_owned() })
+}
+
+/// Source text with control characters replaced, and every offset kept.
+pub fn printable_source(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for (at, character) in text.char_indices() {
+        match character {
+            '\n' | '\t' => shown.push(character),
+            '\r' if text[at + 1..].starts_with('\n') => shown.push(character),
+            _ if is_unsafe(character) => shown.extend(std::iter::repeat_n('?', character.len_utf8())),
+            _ => shown.push(character),
+        }
+    }
+    without_commands(shown)
+}
+
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
