@@ -1,0 +1,124 @@
+"""Runs Terraform or OpenTofu for real, in a network namespace that holds only loopback. AWS is a moto server there."""
+
+import contextlib
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from schemas import Json, mirror_configuration
+
+
+class RunError(Exception):
+    pass
+
+
+def enter_private_network() -> None:
+    """Runs this program again with no way out of the machine."""
+    if not os.environ.get("TFSETTLE_SANDBOX"):
+        os.environ["TFSETTLE_SANDBOX"] = "1"
+        script = 'ip link set lo up && exec "$@"'
+        os.execvp("unshare", ["unshare", "-rn", "sh", "-c", script, "sh", sys.executable, *sys.argv])
+
+
+@dataclass(frozen=True)
+class Plan:
+    json: Json
+    text: str
+
+    def changed(self) -> set[str]:
+        """The addresses that would change or be read at apply, and `output.NAME` for outputs."""
+        idle = (["no-op"], ["open"])
+        resources = {one["address"] for one in self.json.get("resource_changes", []) if one["change"]["actions"] not in idle}
+        outputs = self.json.get("output_changes", {}).items()
+        return resources | {f"output.{name}" for name, change in outputs if change["actions"] not in idle}
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    program: Path
+    root: Path
+    env: dict[str, str]
+
+    def run(self, verb: str, *rest: str) -> str:
+        command = [str(self.program), verb, "-no-color", *rest]
+        done = subprocess.run(command, cwd=self.root, env=self.env, capture_output=True, text=True, timeout=1500, check=False)
+        if done.returncode:
+            raise RunError(f"{verb} failed: {(done.stderr or done.stdout)[-3000:]}")
+        return done.stdout
+
+    def plan(self, *rest: str) -> Plan:
+        # Clocks have one-second steps, and a fast machine can plan twice within one.
+        time.sleep(1)
+        text = self.run("plan", "-out=saved.plan", *rest)
+        return Plan(json.loads(self.run("show", "-json", "saved.plan")), text)
+
+    def settle(self) -> Plan:
+        """Applies twice, unless once is enough, and returns the plan that follows."""
+        self.run("init")
+        self.run("apply", "-auto-approve", "-parallelism=30")
+        plan = self.plan()
+        if not plan.changed():
+            return plan
+        self.run("apply", "-parallelism=30", "saved.plan")
+        return self.plan()
+
+
+def uses_aws(folder: Path) -> bool:
+    return any('"aws_' in file.read_text() for file in folder.rglob("*.tf"))
+
+
+@contextlib.contextmanager
+def sandbox(prefix: Path, tool: str, source: Path) -> Iterator[Sandbox]:
+    """A copy of `source`, with an empty state and an empty mock."""
+    with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as stack:
+        scratch = Path(name)
+        root = Path(shutil.copytree(source, scratch / "root", symlinks=True))
+        (scratch / "plugins").mkdir()
+        for host in ("registry.terraform.io", "registry.opentofu.org"):
+            shutil.copytree(prefix / "plugins/registry.terraform.io", scratch / "plugins" / host, copy_function=os.symlink)
+        (scratch / "cli.tfrc").write_text(mirror_configuration(scratch / "plugins"))
+        env = {
+            "PATH": os.environ["PATH"],
+            "HOME": name,
+            "TF_CLI_CONFIG_FILE": str(scratch / "cli.tfrc"),
+            "TF_INPUT": "0",
+            "CHECKPOINT_DISABLE": "1",
+        }
+        if uses_aws(root):
+            env |= stack.enter_context(aws_mock(prefix, env))
+        yield Sandbox(prefix / "bin" / tool, root, env)
+
+
+@contextlib.contextmanager
+def aws_mock(prefix: Path, env: dict[str, str]) -> Iterator[dict[str, str]]:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [str(prefix / "moto/bin/moto_server"), "-H", "127.0.0.1", "-p", str(port)]
+    server = subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        for _ in range(600):
+            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port), 0.2):
+                break
+            time.sleep(0.1)
+        yield {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
+            # S3 puts the bucket in front of the host name, which would not resolve.
+            "HTTP_PROXY": f"http://127.0.0.1:{port}",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_ACCESS_KEY_ID": "mock",
+            "AWS_SECRET_ACCESS_KEY": "mock",
+            "AWS_REGION": "us-east-1",
+            "AWS_MAX_ATTEMPTS": "2",
+        }
+    finally:
+        server.terminate()
+        server.wait()
