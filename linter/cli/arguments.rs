@@ -36,6 +36,9 @@ pub struct Check {
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
     pub inputs: Inputs,
+    /// Load more catalogue rows from a file
+    #[arg(long, value_name = "FILE", env = "TFSETTLE_CATALOG", value_delimiter = ':')]
+    pub catalog: Vec<PathBuf>,
     /// The format of the report
     #[arg(long, default_value = "text")]
     pub format: Format,

@@ -109,7 +109,8 @@ impl Finding {
 
     /// Findings with one key are one cause.
     pub fn key(&self) -> (Span, Rule, Option<String>) {
-        (self.primary.span, self.rule, self.row.clone())
+        // An input is dropped for one reason, whatever a row adds about the outcome.
+        (self.primary.span, self.rule, self.row.clone().filter(|_| self.rule != Rule::OverriddenInput))
     }
 
     /// Takes in another sighting of the same cause, and keeps the words of the more serious one.

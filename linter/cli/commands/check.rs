@@ -15,7 +15,14 @@ pub fn run(arguments: &Check) -> Result<Outcome, Failure> {
     let workspace: &mut Workspace = Box::leak(Box::default());
     selection.workspaces.iter().for_each(|top| workspace.allow(top.clone()));
     let common = inputs::common_root(workspace, &arguments.inputs)?;
-    let catalog = Catalog::default();
+    let catalog = Catalog {
+        own: arguments
+            .catalog
+            .iter()
+            .map(|path| super::verify::read_rows(path))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat(),
+    };
     let report = Scan { workspace, selection: &selection, common: &common, catalog: &catalog }.run();
 
     let fails_on = arguments.fail_on.severity();

@@ -12,7 +12,7 @@ use crate::limits;
 pub enum ReadError {
     #[error("it does not exist")]
     Missing,
-    #[error("it leads outside the workspace")]
+    #[error("it is outside the workspace, or in `.git`")]
     Outside,
     #[error("it is not a regular file")]
     NotAFile,

@@ -1,9 +1,9 @@
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tfsettle_engine::changes::{Action, Change};
 use tfsettle_engine::model::{Discard, Instance, ModuleInstance};
-use tfsettle_engine::module::{Module, Symbol};
+use tfsettle_engine::module::{Module, Reference, Symbol};
 use tfsettle_engine::syntax::{Expr, ExprKind};
 use tfsettle_engine::value::{Flow, Kind, Marks, Step, StepKind, Value};
 use tfsettle_engine::{Model, Span};
@@ -28,6 +28,8 @@ struct Input<'a> {
 struct Uses<'m, 'a> {
     model: &'m Model<'a>,
     values: OnceCell<Vec<(usize, Value<'a>)>>,
+    /// What goes into everything inside the module with this id.
+    ingredients: RefCell<FxHashMap<usize, FxHashSet<usize>>>,
 }
 
 /// `rows` has matches of two kinds: arguments of well-known modules, and attributes whose change is never applied.
@@ -35,7 +37,7 @@ pub fn check<'a>(analysis: &Analysis<'_, 'a>, rows: Vec<Match<'_, 'a>>) -> Vec<D
     let model = analysis.model;
     let (of_modules, never_applied): (Vec<_>, Vec<_>) =
         rows.into_iter().partition(|found| matches!(found.target, Target::Module(_)));
-    let uses = Uses { model, values: OnceCell::new() };
+    let uses = Uses { model, values: OnceCell::new(), ingredients: RefCell::default() };
     let (mut drafts, mut reported) = (Vec::<Draft>::new(), FxHashSet::default());
     for discard in &model.discards {
         for input in
@@ -53,9 +55,11 @@ pub fn check<'a>(analysis: &Analysis<'_, 'a>, rows: Vec<Match<'_, 'a>>) -> Vec<D
     drafts.extend(
         unread_inputs(model).into_iter().map(|(input, own)| report(analysis, &input, own, None, &never_applied)),
     );
-    drafts.extend(unset_inputs(model));
+    drafts.extend(unset_inputs(&uses));
     // Of several places that drop one input, the one with consequences should word the finding.
     drafts.sort_by_key(|draft| draft.changes.is_empty());
+    let mut seen = FxHashSet::default();
+    drafts.retain(|draft| seen.insert((draft.finding.primary.span, draft.finding.address.clone())));
     let from_rows = of_modules
         .iter()
         .map(|found| found.draft(analysis))
@@ -147,7 +151,7 @@ impl<'a> Uses<'_, 'a> {
             let absent = model.modules.iter().filter(|one| one.module.is_none()).map(|one| (one.id, one.arguments()));
             let all =
                 resources.chain(providers).chain(absent).chain(model.outputs.iter().map(|output| (0, output.value)));
-            all.filter(|(_, value)| value.marks().contains(Marks::INPUT)).collect()
+            all.filter(|(_, value)| !value.is_null()).collect()
         })
     }
 
@@ -158,10 +162,17 @@ impl<'a> Uses<'_, 'a> {
             StepKind::Argument(written) | StepKind::Given(written) => written.span().contains(step.span),
             _ => false,
         });
-        let mut seen = FxHashSet::default();
-        let relevant = self.all().iter().filter(|(user, _)| is_own_node || model.modules[*user].is_inside(module));
-        relevant.for_each(|&(_, value)| model.heap.contents(value).collect_ingredients(&mut seen));
-        model.is_incomplete || seen.contains(&input.identity.id())
+        model.is_incomplete || self.is_used_in(if is_own_node { model.root_module() } else { module }, input.identity)
+    }
+
+    fn is_used_in(&self, module: &ModuleInstance, flow: Flow<'a>) -> bool {
+        let collect = || {
+            let mut seen = FxHashSet::default();
+            let inside = self.all().iter().filter(|(user, _)| self.model.modules[*user].is_inside(module));
+            inside.for_each(|&(_, value)| self.model.heap.contents(value).collect_ingredients(&mut seen));
+            seen
+        };
+        self.ingredients.borrow_mut().entry(module.id).or_insert_with(collect).contains(&flow.id())
     }
 
     /// The first resource, other than `own`, that gets the chosen value, and the argument that holds it.
@@ -237,23 +248,38 @@ fn stand_in<'a>(module: &Module, instance: &'a ModuleInstance<'a>, name: &str) -
         [.., first, last] => type_name.ends_with(&format!("_{first}_{last}")),
         _ => false,
     };
-    let is_used = |index: usize| {
-        let mut bodies = module.resources.values().map(|other| &other.block.body);
-        let names_it =
-            |expr: &Expr| module.references(expr).iter().any(|reference| reference.symbol == Symbol::Resource(index));
-        bodies.any(|body| {
-            module.body_references(body).iter().any(|reference| reference.symbol == Symbol::Resource(index))
-        }) || module.locals.values().any(|local| names_it(&local.attribute().value))
+    // The module may take the same object by another of its names.
+    let is_twin = |other: &str| other != name && stands_for(other) == stands_for(name);
+    if module.variables.keys().enumerate().any(|(index, other)| is_twin(other) && module.reads_variable(index, None)) {
+        return None;
+    }
+    const GENERAL: [&str; 10] =
+        ["kms", "key", "iam", "role", "password", "master", "existing", "custom", "security", "group"];
+    let purposes: Vec<&str> = words.iter().copied().filter(|word| !GENERAL.contains(word)).collect();
+    let serves_purpose = |index: usize| {
+        let names_it = |references: Vec<Reference>| references.iter().any(|one| one.symbol == Symbol::Resource(index));
+        let users: Vec<_> =
+            module.resources.values().filter(|other| names_it(module.body_references(&other.block.body))).collect();
+        let is_used = !users.is_empty()
+            || module.locals.values().any(|local| names_it(module.references(&local.attribute().value)));
+        let own = &module.resources[index];
+        let mut labels =
+            users.into_iter().chain([own]).flat_map(|one| &one.block.labels).flat_map(|label| label.split(['_', '-']));
+        is_used
+            && (purposes.is_empty()
+                || matches!(own.name(), "this" | "main" | "default")
+                || labels.any(|word| purposes.contains(&word)))
     };
-    let mut candidates =
-        (0..module.resources.len()).filter(|&index| is_of_kind(module.resources[index].type_name()) && is_used(index));
+    let mut candidates = (0..module.resources.len())
+        .filter(|&index| is_of_kind(module.resources[index].type_name()) && serves_purpose(index));
     candidates.find_map(|index| {
         instance.resource_instances(index).iter().copied().find(|one| one.is_managed() && one.existence.is_certain())
     })
 }
 
 /// In a root, a variable that nobody has set yet would be dropped just the same.
-fn unset_inputs<'a>(model: &Model<'a>) -> Vec<Draft<'a>> {
+fn unset_inputs<'a>(uses: &Uses<'_, 'a>) -> Vec<Draft<'a>> {
+    let model = uses.model;
     let report = |discard: &Discard<'a>| {
         let step = discard
             .dropped
@@ -264,10 +290,17 @@ fn unset_inputs<'a>(model: &Model<'a>) -> Vec<Draft<'a>> {
         let (StepKind::Default(name), own) = (step.kind, discard.chosen.flow.reads().next()?.instance) else {
             return None;
         };
-        let mut seen = FxHashSet::default();
-        model.instances.iter().for_each(|one| model.heap.contents(one.config).collect_ingredients(&mut seen));
         let variable = model.root_variable(model.root_module().module?.variables.get_index_of(name)?)?;
+        if discard.module.caller.is_some()
+            || !own.existence.is_certain()
+            || uses.is_used_in(discard.module, variable.flow)
+        {
+            return None;
+        }
         let has_value = leaves(model, variable).iter().any(|leaf| leaf.is_known());
+        if matches!(variable.kind, Kind::List(_) | Kind::Map(_) | Kind::Bool(_) | Kind::Number(_)) {
+            return None;
+        }
         let (severity, verb) =
             if has_value { (Severity::Warning, "ignores") } else { (Severity::Hint, "would ignore") };
         let message = format!("this configuration {verb} `var.{name}` and uses {}, which it creates", short_name(own));
@@ -279,12 +312,11 @@ fn unset_inputs<'a>(model: &Model<'a>) -> Vec<Draft<'a>> {
             message,
         );
         finding.relate(Label::new(discard.decision.span, format!("picks {}", short_name(own))));
-        let user = Uses { model, values: OnceCell::new() }.first_user(discard.chosen.flow, own)?.0;
+        let user = uses.first_user(discard.chosen.flow, own)?.0;
         finding.relate(Label::new(user.header(), format!("gets {}", short_name(own))).at(user.address()));
         finding.address = user.address();
         finding.help = format!("create {} only when `var.{name}` is null", short_name(own));
-        (discard.module.caller.is_none() && own.existence.is_certain() && !seen.contains(&variable.flow.id()))
-            .then(|| Draft::new(finding, Vec::new()))
+        Some(Draft::new(finding, Vec::new()))
     };
     model
         .discards
@@ -324,6 +356,13 @@ fn report<'a>(
     let label = user.map_or("is never read".to_owned(), |user| format!("never reaches {}", short_name(user)));
     let mut finding =
         Finding::new(Rule::OverriddenInput, Severity::Warning, address, Label::new(input.place, label), message);
+    let callers = input
+        .value
+        .flow
+        .trail()
+        .into_iter()
+        .filter(|step| blame::is_editable_argument(step) && step.module.id < module.id);
+    blame::add_trail(model, &mut finding, &callers.collect::<Vec<_>>());
     let switch = dropped.and_then(|(discard, _)| switch(discard, own, input));
     if let Some((discard, _)) = dropped {
         let reason = switch.as_ref().map_or(String::new(), |(name, value)| format!("`{name}` is {value}, so "));
@@ -350,7 +389,13 @@ fn report<'a>(
 fn noun(type_name: &str) -> String {
     let words = type_name.split_once('_').map_or(type_name, |(_, rest)| rest).split('_');
     let noun = words
-        .map(|word| if matches!(word, "kms" | "iam" | "vpc" | "db") { word.to_uppercase() } else { word.to_owned() })
+        .map(|word| {
+            if matches!(word, "kms" | "iam" | "vpc" | "db" | "sns" | "sqs" | "s3" | "acm" | "lb") {
+                word.to_uppercase()
+            } else {
+                word.to_owned()
+            }
+        })
         .collect::<Vec<_>>()
         .join(" ");
     if type_name.starts_with("random_") && noun != "password"

@@ -58,6 +58,10 @@ pub fn all<'m, 'a>(analysis: &'m Analysis<'m, 'a>) -> Vec<Match<'m, 'a>> {
         analysis.model.modules.iter().filter(|module| !module.source.is_empty() && !module.source.starts_with('.'))
     {
         for row in analysis.catalog.for_module(&ModuleSource::parse(module.source)) {
+            // With the source at hand, the rows about its resources say more. Only a dropped input may escape them.
+            if module.module.is_some() && row.rule != Rule::OverriddenInput {
+                continue;
+            }
             let Some(affected) = versions::of_module(row, analysis.model, module) else { continue };
             for attribute in &row.attribute {
                 let subject = Subject {

@@ -85,7 +85,10 @@ impl<'a> Evaluator<'a> {
                 Kind::Resource(_) if key.is_symbolic() => return Ok(self.unseen_member(container, key)),
                 _ => self.attribute(container, self.heap.to_string(key)?.as_str().ok_or(Invalid)?, span)?,
             };
-            Ok(self.decided(member, key))
+            // Picking a member by an input is a use of that input.
+            Ok(member.with_flow(
+                self.heap.within(member.flow, self.heap.keep_only(key.flow, Marks::DECIDING | Marks::INPUT)),
+            ))
         })
     }
 

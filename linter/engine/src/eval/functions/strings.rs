@@ -22,11 +22,7 @@ pub(super) fn lookup(name: &str) -> Option<Needs> {
         "tostring" => Outline(|call| {
             call.argument(0).and_then(|value| if value.is_null() { Ok(value) } else { call.heap.to_string(value) })
         }),
-        "tobool" => Outline(|call| {
-            convert(call, |value| {
-                value.to_bool().filter(|_| !matches!(value.as_str(), Some("0" | "1"))).map(Kind::Bool)
-            })
-        }),
+        "tobool" => Outline(|call| convert(call, |value| value.to_bool().map(Kind::Bool))),
         "tonumber" => Outline(|call| convert(call, |value| value.to_number().map(Kind::Number))),
         "sensitive" => {
             Outline(|call| call.argument(0).map(|value| value.with_flow(call.heap.mark(value.flow, Marks::SENSITIVE))))

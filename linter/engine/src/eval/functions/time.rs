@@ -42,10 +42,10 @@ fn unknown_at_plan<'a>(call: &Call<'_, 'a>, name: &'static str) -> Value<'a> {
     volatile(call, value, name, Marks::UNKNOWN)
 }
 
-/// Three runs of one day: two in one minute, and one hours later. What comes out the same for all three settles.
+/// Three runs of one day: two in one minute, and one an hour later. What comes out the same for all three settles.
 fn plan_timestamp<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
     let today = Timestamp::now().strftime("%F");
-    let runs = ["09:14:07", "09:14:38", "21:45:52"].map(|time| {
+    let runs = ["09:14:07", "09:14:38", "10:21:52"].map(|time| {
         let test = Test { equals: identity_of(time), ..Test::new(identity_of("clock"), Basis::Clock, call.span()) };
         Alternative {
             guard: call.heap.slice(&[test]),
