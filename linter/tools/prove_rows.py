@@ -6,38 +6,17 @@ The objects in a row's examples therefore need names that no other row uses.
 
 import argparse
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from check_rows import family, read_rows
-from sandbox import RunError, enter_private_network, sandbox
+from examples import settle_together
+from sandbox import RunError, enter_private_network
 from schemas import Json
-
-FILE_MARKER = "# file: "
-
-
-def write_example(folder: Path, example: str) -> None:
-    for part in f"main.tf\n{example}".split(FILE_MARKER):
-        name, _, text = part.partition("\n")
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
 
 
 def unsettled(prefix: Path, tool: str, rows: list[Json], twin: str) -> dict[str, set[str]]:
-    """What each row's example still plans after being applied."""
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
-        if len(rows) == 1:
-            write_example(root, rows[0][twin])
-        else:
-            for row in rows:
-                write_example(root / row["id"], row[twin])
-            calls = (f'module "{row["id"]}" {{\n  source = "./{row["id"]}"\n}}\n' for row in rows)
-            (root / "main.tf").write_text("".join(calls))
-        with sandbox(prefix, tool, root) as box:
-            changed = box.settle().changed()
-    return {row["id"]: {one for one in changed if len(rows) == 1 or one.startswith(f"module.{row['id']}.")} for row in rows}
+    return settle_together(prefix, tool, {row["id"]: row[twin] for row in rows})
 
 
 def faults(prefix: Path, tool: str, rows: list[Json]) -> Iterator[tuple[str, str]]:

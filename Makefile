@@ -1,0 +1,59 @@
+# Terraform, OpenTofu and the providers are installed here, from conda-forge.
+PREFIX ?= target/terraform
+VENV ?= target/python
+TOOLS ?= terraform tofu
+BINARY := target/release/tfsettle
+PYTHON := python3 -B
+
+UTILITY_PROVIDERS := archive external local null random time tls
+CLOUD_PROVIDERS := aws azuread azurerm cloudinit github google helm http kubernetes template
+CONDA = micromamba $(if $(wildcard $(PREFIX)/conda-meta),install,create) -qy -p $(abspath $(PREFIX)) -c conda-forge
+
+.PHONY: build test lint docs prove prove-utility check-rows digest
+
+build:
+	cargo build --release --locked
+
+test:
+	cargo test --locked
+
+lint: $(VENV)/bin/ruff
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cd linter/tools && $(abspath $(VENV))/bin/ruff check --no-cache && $(abspath $(VENV))/bin/ruff format --no-cache --check
+	cd linter/tools && $(abspath $(VENV))/bin/mypy --cache-dir $(abspath $(VENV))/mypy .
+
+docs:
+	rm -rf docs/rules docs/catalog
+	cargo run --quiet -- rules --write-docs docs
+
+prove: $(PREFIX)/.cloud check-rows
+prove-utility: PROVE_FLAGS := --without-aws
+prove prove-utility: build $(PREFIX)/.utility
+	set -e; for tool in $(TOOLS); do \
+		$(PYTHON) linter/tools/prove_rows.py $(PREFIX) --tool $$tool $(PROVE_FLAGS); \
+		$(PYTHON) linter/tools/prove_probes.py $(PREFIX) --tool $$tool $(PROVE_FLAGS); \
+		$(PYTHON) linter/tools/prove_cases.py $(PREFIX) $(BINARY) --tool $$tool $(PROVE_FLAGS); \
+		$(PYTHON) linter/tools/prove_generated.py $(PREFIX) $(BINARY) --tool $$tool; \
+	done
+
+check-rows: $(PREFIX)/.cloud
+	$(PYTHON) linter/tools/check_rows.py $(PREFIX)
+
+digest: $(PREFIX)/.cloud
+	$(PYTHON) linter/tools/digest.py $(PREFIX) > $(PREFIX)/digest.txt
+	mv $(PREFIX)/digest.txt rules/schema/digest.txt
+
+$(PREFIX)/.utility:
+	$(CONDA) terraform opentofu $(UTILITY_PROVIDERS:%=terraform-provider-%)
+	touch $@
+
+$(PREFIX)/.cloud: $(PREFIX)/.utility
+	$(CONDA) $(CLOUD_PROVIDERS:%=terraform-provider-%)
+	python3 -m venv $(PREFIX)/moto
+	$(PREFIX)/moto/bin/pip install --quiet 'moto[server]'
+	touch $@
+
+$(VENV)/bin/ruff:
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet ruff mypy
