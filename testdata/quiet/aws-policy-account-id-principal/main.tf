@@ -1,0 +1,8 @@
+# Inside a policy document, an account id and its root ARN are treated as equal.
+
+resource "aws_s3_bucket_policy" "shared" {
+  bucket = "shared"
+  policy = jsonencode({
+    Statement = [{ Effect = "Allow", Principal = { AWS = "111122223333" }, Action = "s3:GetObject", Resource = "arn:aws:s3:::shared/*" }]
+  })
+}
