@@ -27,6 +27,10 @@ pub enum Command {
     Rules(Rules),
     /// Print the page of a rule or a catalogue row, or what is known of a resource type or a module
     Explain { name: String },
+    /// Download remote modules to the cache, which `check` then reads offline
+    Fetch(Fetch),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -39,15 +43,63 @@ pub struct Check {
     /// Load more catalogue rows from a file
     #[arg(long, value_name = "FILE", env = "TFSETTLE_CATALOG", value_delimiter = ':')]
     pub catalog: Vec<PathBuf>,
-    /// The format of the report
-    #[arg(long, default_value = "text")]
-    pub format: Format,
+    /// text, concise, json, sarif, github, gitlab, junit or markdown. Repeat with =FILE for several reports
+    #[arg(long, value_name = "FORMAT[=FILE]", value_parser = parse_output)]
+    pub format: Vec<Output>,
+    /// Count the findings of each rule, in place of listing them
+    #[arg(long)]
+    pub statistics: bool,
+    /// Take the paths as changed files: check all of each root that they affect. They need not exist
+    #[arg(long)]
+    pub changed: bool,
+    /// Check the roots that are affected by what has changed since a git revision
+    #[arg(long, value_name = "REV", conflicts_with = "changed")]
+    pub changed_since: Option<String>,
+    /// Leave out the findings in this baseline
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Do not use the baseline that the configuration names
+    #[arg(long, conflicts_with = "baseline")]
+    pub no_baseline: bool,
+    /// Accept the current findings by writing them to a baseline
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "no_baseline"])]
+    pub write_baseline: Option<PathBuf>,
     /// The least severity to show [default: warning]
     #[arg(long, value_name = "LEVEL")]
     pub min_severity: Option<Level>,
     /// Exit with 1 if there is a finding at or above this severity
     #[arg(long, value_name = "LEVEL", default_value = "warning")]
     pub fail_on: Threshold,
+}
+
+#[derive(Clone)]
+pub struct Output {
+    pub format: Format,
+    pub file: Option<PathBuf>,
+}
+
+fn parse_output(written: &str) -> Result<Output, String> {
+    let (name, file) = written.split_once('=').map_or((written, None), |(name, file)| (name, Some(file.into())));
+    let names = || {
+        Format::value_variants()
+            .iter()
+            .filter_map(|one| Some(one.to_possible_value()?.get_name().to_owned()))
+            .collect::<Vec<_>>()
+    };
+    Ok(Output {
+        format: Format::from_str(name, false).map_err(|_| format!("the formats are {}", names().join(", ")))?,
+        file,
+    })
+}
+
+#[derive(Args)]
+pub struct Fetch {
+    /// Where to look for module calls
+    #[arg(default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    /// Download again what is in the cache, to follow branches and new releases
+    #[arg(long)]
+    pub refresh: bool,
 }
 
 /// What a root would be planned with.

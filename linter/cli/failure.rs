@@ -8,10 +8,10 @@ use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, NamedSource, So
 
 use crate::terminal::{self, printable};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Failure(Box<Details>);
 
-#[derive(Debug, thiserror::Error, Diagnostic)]
+#[derive(Clone, Debug, thiserror::Error, Diagnostic)]
 #[error("{message}")]
 struct Details {
     message: String,
@@ -47,12 +47,17 @@ impl Failure {
     }
 
     pub fn located(mut self, path: &Path, text: &str, range: Range<usize>) -> Failure {
-        self.0.text = Some(NamedSource::new(printable(&path.display().to_string()), terminal::printable_source(text)));
+        let shown = std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path);
+        self.0.text = Some(NamedSource::new(printable(&shown.display().to_string()), terminal::printable_source(text)));
         self.0.span = Some(range.into());
         self
     }
 
-    pub fn render(&self, theme: GraphicalTheme) -> String {
+    pub fn plain(&self) -> String {
+        self.render(GraphicalTheme::unicode_nocolor())
+    }
+
+    fn render(&self, theme: GraphicalTheme) -> String {
         let mut text = String::new();
         let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
         handler.render_report(&mut text, &*self.0).map_or_else(|_| self.0.message.clone(), |()| text)

@@ -1,15 +1,20 @@
 //! The command line: arguments, configuration, reports and the language server.
 
 mod arguments;
+mod atomic;
+mod baseline;
+mod changed;
 mod commands;
+mod config;
 mod failure;
+mod remote;
 mod report;
 mod scan;
 mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use tfsettle_engine::limits;
 
 use arguments::{Arguments, Command};
@@ -46,6 +51,12 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<Outcome, Failure> {
     match command {
         Command::Check(arguments) => commands::check::run(&arguments),
+        Command::Fetch(arguments) => commands::fetch::run(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "tfsettle", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script)).map(|()| Outcome::Clean)
+        }
         Command::Rules(arguments) => commands::rules::run(&arguments),
         Command::Explain { name } => commands::explain::run(&name),
     }

@@ -1,8 +1,10 @@
 //! Writing to standard output, and keeping users' text from driving it.
 
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::Failure;
 
@@ -74,4 +76,23 @@ pub fn printable_source(text: &str) -> String {
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A bar on standard error, which appears only on a terminal and only if the work takes a while.
+pub fn progress(label: &'static str) -> ProgressBar {
+    let bar = ProgressBar::with_draw_target(Some(0), ProgressDrawTarget::hidden());
+    if std::io::stderr().is_terminal() {
+        let style = ProgressStyle::with_template("{prefix} [{bar:30}] {pos}/{len}").expect("the template is fixed");
+        bar.set_style(style.progress_chars("=> "));
+        bar.set_prefix(label);
+        let pending = bar.downgrade();
+        std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(300));
+            pending
+                .upgrade()
+                .filter(|bar| !bar.is_finished())
+                .inspect(|bar| bar.set_draw_target(ProgressDrawTarget::stderr()));
+        });
+    }
+    bar.with_finish(indicatif::ProgressFinish::AndClear)
 }

@@ -21,6 +21,14 @@ pub struct RootReport {
     imported: Vec<ImportedId>,
 }
 
+impl RootReport {
+    /// Takes in the report on the same root in another environment.
+    pub fn append(&mut self, mut other: RootReport) {
+        self.findings.append(&mut other.findings);
+        self.imported.append(&mut other.imported);
+    }
+}
+
 pub(crate) struct Analysis<'m, 'a> {
     pub model: &'m Model<'a>,
     pub catalog: &'m Catalog,

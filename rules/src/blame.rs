@@ -14,13 +14,17 @@ pub fn editable_place<'a>(module: &'a ModuleInstance<'a>, trail: &[Step<'a>], ow
     let entry = trail.iter().find(|step| is_editable_argument(step) && module.is_inside(step.module));
     match (entry, module.editable_call()) {
         (Some(step), _) => narrowest(step, trail),
-        (None, Some((_, call))) if module.is_downloaded => call.block.header,
+        (None, Some(call)) if module.is_downloaded => call,
         _ => own,
     }
 }
 
 pub fn is_editable_argument(step: &Step) -> bool {
-    matches!(step.kind, StepKind::Argument(_)) && step.module.caller.is_some_and(|(parent, _)| !parent.is_downloaded)
+    match step.kind {
+        StepKind::Argument(_) => step.module.caller.is_some_and(|(parent, _)| !parent.is_downloaded),
+        StepKind::Given(written) => step.module.unit_source.is_some() && written.name == "inputs",
+        _ => false,
+    }
 }
 
 /// The field of an argument that a value was written in, or else the argument's name.

@@ -69,6 +69,10 @@ pub struct Finding {
     pub consequences: Vec<Consequence>,
     pub references: Vec<String>,
     pub roots: BTreeSet<PathBuf>,
+    /// The environments that it holds in, when its root has several.
+    pub environments: BTreeSet<String>,
+    /// Given when the report is put together.
+    pub fingerprint: String,
     /// How many instances, over all roots, it stands for.
     pub count: usize,
 }
@@ -88,6 +92,8 @@ impl Finding {
             consequences: Vec::new(),
             references: Vec::new(),
             roots: BTreeSet::new(),
+            environments: BTreeSet::new(),
+            fingerprint: String::new(),
             count: 1,
         }
     }
@@ -120,6 +126,7 @@ impl Finding {
         }
         self.count += other.count;
         self.roots.append(&mut other.roots);
+        self.environments.append(&mut other.environments);
     }
 }
 

@@ -42,6 +42,7 @@ rules! {
     TagConflict "tag-conflict" tag_conflict "Tags fight default_tags, ignore_tags or each other"
     ProviderBug "provider-bug" provider_bug "The provider version in use has a known bug"
     ProviderFromResource "provider-from-resource" provider_from_resource "A provider is configured from a read that can be deferred"
+    UnusedSuppression "unused-suppression" unused_suppression "A suppression comment silences nothing, or names no rule"
     SyntaxError "syntax-error" syntax_error "The source does not parse"
 }
 

@@ -8,7 +8,8 @@ use super::pages;
 use crate::{Failure, Outcome, terminal};
 
 pub fn run(name: &str) -> Result<Outcome, Failure> {
-    let catalog = Catalog::default();
+    let here = dunce::canonicalize(".").map_err(Failure::at("read", ".".as_ref()))?;
+    let catalog = crate::config::Configuration::default().of(&here)?.catalog.clone();
     let page = match (Rule::from_name(name), catalog.get(name)) {
         (Some(rule), _) => pages::rule(rule),
         (_, Some(row)) => pages::row(row, "#"),

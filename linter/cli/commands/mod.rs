@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod explain;
+pub mod fetch;
 mod pages;
 pub mod rules;
 mod verify;

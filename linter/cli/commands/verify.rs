@@ -1,34 +1,23 @@
 //! `tfsettle rules --verify`: runs the bad and good examples of rows and rule pages.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use tfsettle_engine::version::Constraint;
 use tfsettle_engine::{Root, Workspace};
-use tfsettle_rules::catalog::{Catalog, Row, RowFile};
+use tfsettle_rules::catalog::{Catalog, Row};
 use tfsettle_rules::{Finding, Rule, Severity};
 
+use crate::config::{Configuration, read_rows};
+use crate::remote::cache::Cache;
 use crate::scan::Scan;
 use crate::scan::selection::Selection;
 use crate::{Failure, Outcome, terminal};
 
 /// Starts another file within an example.
 const FILE_MARKER: &str = "# file: ";
-
-pub fn read_rows(path: &Path) -> Result<Vec<Arc<Row>>, Failure> {
-    let text = fs::read_to_string(path).map_err(Failure::at("read", path))?;
-    let file: RowFile = toml::from_str(&text)
-        .map_err(|error| Failure::new(error.message()).located(path, &text, error.span().unwrap_or_default()))?;
-    let validated = file.row.into_iter().map(|row| match row.get_ref().validate() {
-        Ok(()) => Ok(Arc::new(row.into_inner())),
-        Err(fault) => {
-            Err(Failure::new(format!("row `{}`: {fault}", row.get_ref().id)).located(path, &text, row.span()))
-        }
-    });
-    validated.collect()
-}
 
 pub fn run(files: &[PathBuf]) -> Result<Outcome, Failure> {
     let catalog = Catalog { own: files.iter().map(|path| read_rows(path)).collect::<Result<Vec<_>, _>>()?.concat() };
@@ -117,5 +106,10 @@ fn findings(catalog: &Catalog, common: &Root, example: &str) -> std::io::Result<
     let (mut workspace, mut selection) = (Workspace::default(), Selection::default());
     workspace.allow(folder.clone());
     selection.add_folder(folder);
-    Ok(Scan { workspace: &workspace, selection: &selection, common, catalog }.run().findings)
+    let (configuration, cache) = (Configuration::new(catalog.own.clone()), Cache::default());
+    let scan =
+        Scan { workspace: &workspace, selection: &selection, configuration: &configuration, cache: &cache, common };
+    scan.run(&indicatif::ProgressBar::hidden())
+        .map(|report| report.findings)
+        .map_err(|failure| std::io::Error::other(failure.plain()))
 }

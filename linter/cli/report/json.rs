@@ -24,7 +24,9 @@ struct Entry<'r> {
     help: &'r str,
     address: &'r str,
     roots: Vec<String>,
+    environments: Vec<&'r str>,
     count: usize,
+    fingerprint: &'r str,
     location: Location,
     related: Vec<Related<'r>>,
     consequences: Vec<Consequence<'r>>,
@@ -59,6 +61,8 @@ struct Summary {
     warnings: usize,
     hints: usize,
     suppressed: usize,
+    baselined: usize,
+    module_calls_analysed: usize,
 }
 
 pub fn render(report: &Report, view: View) -> String {
@@ -78,6 +82,8 @@ pub fn render(report: &Report, view: View) -> String {
             warnings: report.count(Severity::Warning),
             hints: report.count(Severity::Hint),
             suppressed: report.suppressed,
+            baselined: report.baselined,
+            module_calls_analysed: report.calls,
         },
     })
 }
@@ -97,7 +103,9 @@ fn entry<'r>(report: &Report, finding: &'r Finding) -> Entry<'r> {
         help: &finding.help,
         address: &finding.address,
         roots: finding.roots.iter().map(|root| report.path(root)).collect(),
+        environments: finding.environments.iter().map(String::as_str).collect(),
         count: finding.count,
+        fingerprint: &finding.fingerprint,
         location: report.location(finding.primary.span),
         related: related.collect(),
         consequences: finding

@@ -1,7 +1,11 @@
 //! The result of a scan, and the formats that it is written in.
 
-mod json;
-mod text;
+mod ci;
+pub mod fingerprint;
+pub mod json;
+pub mod markdown;
+mod sarif;
+pub mod text;
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +16,13 @@ use tfsettle_rules::{Finding, Severity};
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Text,
+    Concise,
     Json,
+    Sarif,
+    Github,
+    Gitlab,
+    Junit,
+    Markdown,
 }
 
 pub struct Report<'w> {
@@ -25,7 +35,10 @@ pub struct Report<'w> {
     pub secrets: Vec<Span>,
     pub files: usize,
     pub roots: usize,
+    /// The module calls that were followed.
+    pub calls: usize,
     pub suppressed: usize,
+    pub baselined: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +74,9 @@ impl<'w> Report<'w> {
             secrets: Vec::new(),
             files: 0,
             roots: 0,
+            calls: 0,
             suppressed: 0,
+            baselined: 0,
         }
     }
 
@@ -90,6 +105,7 @@ impl<'w> Report<'w> {
         });
         skipped.sort_by_cached_key(|skip| (self.location(skip.span), skip.reason, skip.detail.clone()));
         skipped.dedup();
+        fingerprint::assign(self.workspace, &mut findings);
         (self.findings, self.skipped) = (findings, skipped);
     }
 
@@ -104,7 +120,23 @@ impl<'w> Report<'w> {
     pub fn render(&self, format: Format, view: View) -> String {
         match format {
             Format::Text => text::render(self, view),
+            Format::Concise => text::concise(self, view),
             Format::Json => json::render(self, view),
+            Format::Sarif => sarif::render(self, view),
+            Format::Github => ci::github(self, view),
+            Format::Gitlab => ci::gitlab(self, view),
+            Format::Junit => ci::junit(self, view),
+            Format::Markdown => markdown::render(self, view),
         }
     }
+
+    pub fn statistics(&self, view: View) -> String {
+        text::statistics(self, view)
+    }
+}
+
+/// The notes, consequences and help of a finding as plain lines, for formats that have one field for them all.
+pub fn details(finding: &Finding) -> String {
+    let help = Some(format!("help: {}", finding.help)).filter(|_| !finding.help.is_empty());
+    finding.notes.iter().cloned().chain(text::consequences(finding)).chain(help).collect::<Vec<_>>().join("\n")
 }

@@ -38,7 +38,32 @@ pub fn render(report: &Report, view: View) -> String {
     text + &skipped(report) + &summary(report, &shown)
 }
 
-fn snippet(report: &Report, finding: &Finding, repeats: &[&Finding], view: View) -> String {
+pub fn concise(report: &Report, view: View) -> String {
+    let line = |finding: &Finding| {
+        let at = report.location(finding.primary.span);
+        printable(&format!("{at}: {}[{}] {}", finding.severity.name(), finding.rule.name(), finding.message)) + "\n"
+    };
+    let skips = Some(report.skipped.len())
+        .filter(|&count| count > 0)
+        .map(|count| format!(" Skipped {}.", counted(count, "item")));
+    report.shown(view).map(line).collect::<String>() + &totals(report) + &skips.unwrap_or_default() + "\n"
+}
+
+pub fn statistics(report: &Report, view: View) -> String {
+    let mut counts: IndexMap<_, usize> = IndexMap::new();
+    for finding in report.shown(view) {
+        *counts
+            .entry((finding.severity, finding.rule.name(), finding.row.as_deref().unwrap_or_default()))
+            .or_default() += 1;
+    }
+    counts.sort_by(|a, a_count, b, b_count| b_count.cmp(a_count).then(a.cmp(b)));
+    let lines = counts.iter().map(|((severity, rule, row), count)| {
+        format!("{count:>6}  {:8} {rule:23} {row}", severity.name()).trim_end().to_owned() + "\n"
+    });
+    lines.collect::<String>() + &skipped(report) + &totals(report) + "\n"
+}
+
+pub fn snippet(report: &Report, finding: &Finding, repeats: &[&Finding], view: View) -> String {
     let (mut files, mut ids) = (SimpleFiles::new(), IndexMap::<FileId, usize>::new());
     let mut labels = Vec::new();
     for (index, label) in
@@ -115,7 +140,7 @@ fn notes(report: &Report, finding: &Finding, repeats: &[&Finding]) -> Vec<String
 }
 
 /// What the plan shows because of a finding, unless that is just the one resource that it names.
-fn consequences(finding: &Finding) -> Option<String> {
+pub fn consequences(finding: &Finding) -> Option<String> {
     if finding.consequences.iter().all(|one| one.address == finding.address) {
         return None;
     }
@@ -156,14 +181,14 @@ pub fn skipped(report: &Report) -> String {
             let _ = writeln!(text, "skipped: {} more like that; --format json lists them", skips.len() - SKIPS_LISTED);
         }
         if reason == SkipReason::ModuleNotInstalled {
-            let calls = counted(skips.len(), "module call");
-            let _ = writeln!(text, "Not analysed: {calls}. Run `terraform init` to include them.");
+            let calls = counted(skips.len() + report.calls, "module call");
+            let _ = writeln!(text, "Not analysed: {} of {calls}. Run `tfsettle fetch` to include them.", skips.len());
         }
     }
     text
 }
 
-pub fn summary(report: &Report, shown: &[&Finding]) -> String {
+pub fn totals(report: &Report) -> String {
     let counts =
         [Severity::Error, Severity::Warning, Severity::Hint].map(|severity| (report.count(severity), severity.name()));
     let mut found: Vec<String> =
@@ -172,12 +197,12 @@ pub fn summary(report: &Report, shown: &[&Finding]) -> String {
         found.push("no findings".to_owned());
     }
     found.extend((report.suppressed > 0).then(|| format!("{} suppressed", report.suppressed)));
-    let mut text = format!(
-        "Checked {} in {}: {}.\n",
-        counted(report.files, "file"),
-        counted(report.roots, "root"),
-        found.join(", ")
-    );
+    found.extend((report.baselined > 0).then(|| format!("{} in the baseline", report.baselined)));
+    format!("Checked {} in {}: {}.", counted(report.files, "file"), counted(report.roots, "root"), found.join(", "))
+}
+
+fn summary(report: &Report, shown: &[&Finding]) -> String {
+    let mut text = totals(report) + "\n";
     if shown.len() < report.findings.len() {
         let _ = writeln!(text, "`--min-severity hint` shows the {} not shown.", report.findings.len() - shown.len());
     }

@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use tfsettle_engine::Workspace;
 use tfsettle_engine::discover::{self, Discovered};
 use tfsettle_engine::installed::LOCK_FILE;
-use tfsettle_engine::module::Module;
+use tfsettle_engine::module::{Module, ModuleSource, TERRAGRUNT_FILE};
 use tfsettle_engine::module_graph::{self, ModuleGraph};
 
 use crate::Failure;
-
-pub const CONFIGURATION_FILE: &str = ".tfsettle.toml";
+use crate::config::{CONFIGURATION_FILE, Configuration};
 
 #[derive(Default)]
 pub struct Selection {
@@ -21,6 +20,8 @@ pub struct Selection {
     pub folders: BTreeSet<PathBuf>,
     /// Folders whose findings are all wanted, because a file that feeds the whole root is selected.
     whole: BTreeSet<PathBuf>,
+    /// Files that make all of a root wanted, if it reads them.
+    inputs: BTreeSet<PathBuf>,
     pub workspaces: BTreeSet<PathBuf>,
     pub unreadable: Vec<(PathBuf, std::io::Error)>,
 }
@@ -33,7 +34,28 @@ pub fn workspace_of(folder: &Path) -> &Path {
         .unwrap_or(folder)
 }
 
+/// Fingerprints start from here, so that they do not depend on where tfsettle is run.
+pub fn repository_of(folder: &Path) -> &Path {
+    let with_git = folder.ancestors().find(|outer| outer.join(".git").exists());
+    let configured = || folder.ancestors().filter(|outer| outer.join(CONFIGURATION_FILE).is_file()).last();
+    let here = || dunce::canonicalize(".").ok().and_then(|here| folder.ancestors().find(|outer| *outer == here));
+    with_git.or_else(configured).or_else(here).unwrap_or(folder)
+}
+
 impl Selection {
+    /// Whatever these files can affect.
+    pub fn of_changes(paths: &[PathBuf]) -> Selection {
+        let mut selection = Selection::default();
+        for path in paths {
+            let folder = if path.ends_with(CONFIGURATION_FILE) { path.with_file_name(".") } else { path.clone() };
+            match dunce::canonicalize(folder).ok().filter(|folder| folder.is_dir()) {
+                Some(folder) => drop(selection.add_folder(folder)),
+                None => selection.add_file(path, true),
+            }
+        }
+        selection
+    }
+
     pub fn new(written: &[PathBuf]) -> Result<Selection, Failure> {
         let mut selection = Selection::default();
         for path in written {
@@ -68,15 +90,59 @@ impl Selection {
         let (name, workspace) = (path.file_name().unwrap_or_default(), workspace_of(&nearest));
         // Templates, data and variable files often sit in a subfolder of the module that reads them.
         let is_source = discover::is_terraform(&name.to_string_lossy());
+        let is_root_input = name == LOCK_FILE || name.to_string_lossy().contains(".tfvars");
+        let real = dunce::canonicalize(&path).ok().filter(|real| real.starts_with(workspace));
+        let spellings = [real, Some(nearest.join(name))].into_iter().flatten();
+        self.inputs.extend(spellings.clone().filter(|_| selects_roots || is_root_input));
+        self.paths.extend(spellings);
+        self.workspaces.insert(workspace.to_owned());
+        let is_in_place =
+            |folder: &&Path| !is_source || (*folder == nearest && path.parent().is_some_and(Path::exists));
         let mut outward = nearest.ancestors().take_while(|outer| outer.starts_with(workspace));
-        let Some(folder) = outward.find(|outer| is_source || discover::has_terraform(outer)) else { return };
-        if selects_roots || name == LOCK_FILE || name.to_string_lossy().contains(".tfvars") {
+        let Some(folder) = outward.find(|outer| discover::has_terraform(outer)).filter(is_in_place) else {
+            return;
+        };
+        if (selects_roots && is_source) || (is_root_input && folder == nearest) {
             self.whole.insert(folder.to_owned());
         }
         self.folders.insert(folder.to_owned());
-        self.workspaces.insert(workspace.to_owned());
-        self.paths.extend(dunce::canonicalize(&path).ok().filter(|real| real.starts_with(workspace)));
-        self.paths.insert(nearest.join(name));
+    }
+
+    /// A variable file of a configured environment, or a file that Terragrunt units include, may lie far from its roots.
+    pub fn add_users_of_variable_files(&mut self, configuration: &Configuration) -> Result<(), Failure> {
+        let has = |test: &dyn Fn(&str) -> bool| {
+            self.inputs.iter().any(|path| test(&path.file_name().unwrap_or_default().to_string_lossy()))
+        };
+        let (has_variables, has_include) =
+            (has(&|name| name.contains(".tfvars")), has(&|name| name.ends_with(".hcl") && name != LOCK_FILE));
+        for top in self.workspaces.clone() {
+            if !(has_include || (has_variables && configuration.of(&top)?.has_environments())) {
+                continue;
+            }
+            let mut all = Discovered::default();
+            discover::discover(&top, &top, &mut all);
+            for (folder, files) in all.folders {
+                let mut used =
+                    configuration.of(&folder)?.environments(&folder).into_iter().flat_map(|one| one.variable_files);
+                if used.any(|path| self.inputs.contains(&path))
+                    || (has_include && files.iter().any(|file| file.ends_with(TERRAGRUNT_FILE)))
+                {
+                    self.folders.insert(folder);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The selected folders that the configuration does not exclude.
+    pub fn included(&self, configuration: &Configuration) -> Result<BTreeSet<PathBuf>, Failure> {
+        let kept =
+            self.folders.iter().map(|folder| Ok((!configuration.of(folder)?.excludes(folder)).then(|| folder.clone())));
+        kept.filter_map(Result::transpose).collect()
+    }
+
+    pub fn feeds_whole_roots(&self, path: &Path) -> bool {
+        self.inputs.contains(path)
     }
 
     pub fn contains(&self, path: &Path) -> bool {
@@ -94,20 +160,31 @@ impl Selection {
     }
 
     /// Loads what is selected, what calls it, and what those call.
-    pub fn load(&self, workspace: &Workspace) -> ModuleGraph {
-        let mut folders = self.folders.clone();
+    pub fn load(&self, workspace: &Workspace, configuration: &Configuration) -> Result<ModuleGraph, Failure> {
+        let included = self.included(configuration)?;
+        let mut folders = included.clone();
         for top in self.workspaces.iter().filter(|top| !self.contains(top)) {
             // A folder with a backend is a root, so the search for its callers can be spared.
             let may_be_called =
                 |folder: &&PathBuf| folder.starts_with(top) && workspace.module(folder).backend.is_none();
-            let targets: BTreeSet<PathBuf> = self.folders.iter().filter(may_be_called).cloned().collect();
+            let targets: BTreeSet<PathBuf> = included.iter().filter(may_be_called).cloned().collect();
             if !targets.is_empty() {
                 let mut all = Discovered::default();
                 discover::discover(top, top, &mut all);
                 folders.extend(module_graph::possible_callers(workspace, &all, &targets));
+                // Bytes do not show the callers of a checkout that stands for a remote source.
+                if configuration
+                    .of(top)?
+                    .checkouts()
+                    .any(|checkout| targets.iter().any(|target| target.starts_with(checkout)))
+                {
+                    folders.extend(all.folders.into_keys());
+                }
             }
         }
-        ModuleGraph::load(workspace, folders)
+        let checkout =
+            |folder: &Path, source: &ModuleSource| Some(configuration.of(folder).ok()?.checkout(source)?.folder);
+        Ok(ModuleGraph::load(workspace, folders, &checkout))
     }
 
     /// Whether a folder sits under one named `modules`, within its workspace.

@@ -4,8 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use tfsettle_engine::syntax::{self, Attribute, Block, ExprKind};
-use tfsettle_engine::{FileId, SourceFile, Span, Workspace};
-use tfsettle_rules::Finding;
+use tfsettle_engine::{FileId, Skipped, SourceFile, Span, Workspace};
+use tfsettle_rules::catalog::Catalog;
+use tfsettle_rules::{Finding, Label, Rule, Severity};
+
+use crate::failure::closest;
 
 const MARKER: &str = "tfsettle:ignore";
 
@@ -45,6 +48,67 @@ impl Suppressions {
             }
         }
         is_silenced
+    }
+
+    /// `is_doubtful` says that some root which reaches the file was not analysed in full.
+    pub fn unused(
+        &mut self,
+        workspace: &Workspace,
+        file: FileId,
+        catalog: &Catalog,
+        skipped: &[Skipped],
+        is_doubtful: bool,
+    ) -> Vec<Finding> {
+        let known = || Rule::ALL.iter().map(|rule| rule.name()).chain(catalog.ids());
+        let report = |severity, span, message: String, help: String| Finding {
+            help,
+            ..Finding::new(
+                Rule::UnusedSuppression,
+                severity,
+                String::new(),
+                Label::new(span, "silences nothing"),
+                message,
+            )
+        };
+        let mut findings = Vec::new();
+        for one in self.of(workspace, file) {
+            let hides_unseen = is_doubtful
+                || skipped
+                    .iter()
+                    .any(|skip| skip.span.file == file && one.covers.contains(&(skip.span.start as usize)));
+            if one.names.is_empty() {
+                findings.push(report(
+                    Severity::Warning,
+                    one.comment,
+                    "this suppression names no rule".to_owned(),
+                    format!("write `# {MARKER} RULE reason`"),
+                ));
+            }
+            for Name { text, span, .. } in
+                one.names.iter().filter(|name| !name.is_used && name.text != Rule::UnusedSuppression.name())
+            {
+                findings.push(match known().any(|name| name == text) {
+                    true => {
+                        let severity = if hides_unseen { Severity::Hint } else { Severity::Warning };
+                        report(
+                            severity,
+                            *span,
+                            format!("there is no `{text}` finding to suppress here"),
+                            "remove it".to_owned(),
+                        )
+                    }
+                    false => {
+                        let help = closest(text, known())
+                            .map_or("`tfsettle rules` lists the rules".to_owned(), |name| {
+                                format!("did you mean `{name}`?")
+                            });
+                        report(Severity::Warning, *span, format!("there is no rule or row named `{text}`"), help)
+                    }
+                });
+            }
+        }
+        findings.retain(|finding| !self.silences(workspace, finding));
+        findings
     }
 }
 

@@ -1,19 +1,8 @@
 //! Known results, compared with those of `tofu console`.
 
-use tfsettle_engine::installed::{Located, RemoteModules};
-use tfsettle_engine::module::ModuleSource;
-use tfsettle_engine::version::Constraint;
 use tfsettle_engine::{Context, Root, Storage, Workspace};
 
 use crate::project::{Project, repository};
-
-struct NoRemote;
-
-impl RemoteModules for NoRemote {
-    fn locate(&self, _: &ModuleSource, _: &Constraint) -> Option<Located> {
-        None
-    }
-}
 
 /// The root's outputs as JSON, or `unknown`.
 pub fn outputs(project: &Project) -> Vec<String> {
@@ -21,7 +10,7 @@ pub fn outputs(project: &Project) -> Vec<String> {
     workspace.allow(project.path(""));
     let root = Root { folder: project.path(""), ..Root::default() };
     let model = tfsettle_engine::evaluate(
-        Context { workspace: &workspace, facts: &tfsettle_rules::ProviderFacts, remote: &NoRemote },
+        Context { workspace: &workspace, facts: &tfsettle_rules::ProviderFacts, remote: &() },
         &root,
         &storage,
     );

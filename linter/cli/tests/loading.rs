@@ -1,9 +1,7 @@
 //! Which files are read, and what happens when one is broken.
 
 use crate::evaluation::outputs;
-use crate::project::{NONE, Project, Run, VOLATILE, entries, list};
-
-const SWITCHED: &str = "variable \"on\" {\n  type    = bool\n  default = false\n}\nresource \"terraform_data\" \"a\" { input = var.on ? uuid() : \"x\" }\n";
+use crate::project::{NONE, Project, Run, SWITCHED, VOLATILE, entries, list};
 
 #[test]
 fn valid_syntax_is_accepted() {

@@ -138,3 +138,20 @@ pub fn without_keys(address: &str) -> String {
 }
 
 pub const NONE: [&str; 0] = [];
+
+pub fn git(folder: &Path, arguments: &[&str]) -> String {
+    let mut command = Command::new("git");
+    command.current_dir(folder).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    let run = Run::of(command.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments));
+    assert_eq!(run.code, 0, "{}", run.err);
+    run.out.trim().to_owned()
+}
+
+pub fn commit_all(folder: &Path) {
+    git(folder, &["init", "--quiet"]);
+    git(folder, &["add", "--all"]);
+    git(folder, &["commit", "--quiet", "--message", "Test"]);
+}
+
+/// A module that never settles when its variable `on` is true. The finding is on line 5.
+pub const SWITCHED: &str = "variable \"on\" {\n  type    = bool\n  default = false\n}\nresource \"terraform_data\" \"a\" { input = var.on ? uuid() : \"x\" }\n";

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::Gitignore;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::module::FileRole;
+use crate::module::{FileRole, TERRAGRUNT_FILE};
 
 const NEVER_SEARCHED: [&str; 4] = [".git", ".terraform", ".terragrunt-cache", "node_modules"];
 
@@ -49,7 +49,7 @@ pub fn discover(start: &Path, workspace: &Path, into: &mut Discovered) {
 }
 
 pub fn is_terraform(file_name: &str) -> bool {
-    FileRole::of(file_name).is_source()
+    FileRole::of(file_name).is_source() || file_name == TERRAGRUNT_FILE
 }
 
 pub fn has_terraform(folder: &Path) -> bool {

@@ -6,18 +6,35 @@ use crate::value::{Heap, Value};
 /// Types are spelled as in addresses (`aws_vpc`, `data.aws_vpc`). Paths are names joined by dots, with no indexes.
 pub trait Facts: Sync {
     /// Whether only the provider can set the attribute.
-    fn is_computed_only(&self, type_name: &str, path: &str) -> bool;
+    fn is_computed_only(&self, _type_name: &str, _path: &str) -> bool {
+        false
+    }
 
-    fn is_write_only(&self, type_name: &str, path: &str) -> bool;
+    fn is_write_only(&self, _type_name: &str, _path: &str) -> bool {
+        false
+    }
 
     /// Whether the schema makes the attribute a map, whatever kind of value it is given.
-    fn is_map(&self, type_name: &str, path: &str) -> bool;
+    fn is_map(&self, _type_name: &str, _path: &str) -> bool {
+        false
+    }
 
-    fn forces_replacement(&self, type_name: &str, attribute: &str) -> bool;
+    fn forces_replacement(&self, _type_name: &str, _attribute: &str) -> bool {
+        false
+    }
 
     /// Whether a computed attribute becomes unknown when its resource is updated in place.
-    fn is_unknown_after_update(&self, type_name: &str, attribute: &str) -> bool;
+    fn is_unknown_after_update(&self, _type_name: &str, _attribute: &str) -> bool {
+        false
+    }
 
     /// The value of a computed attribute that follows from the configuration alone.
-    fn compute<'a>(&self, heap: Heap<'a>, instance: &Instance<'a>, attribute: &str) -> Option<Value<'a>>;
+    fn compute<'a>(&self, _heap: Heap<'a>, _instance: &Instance<'a>, _attribute: &str) -> Option<Value<'a>> {
+        None
+    }
 }
+
+/// For evaluating where there are no resources.
+pub(crate) struct NoFacts;
+
+impl Facts for NoFacts {}

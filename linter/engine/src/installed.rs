@@ -28,6 +28,12 @@ pub trait RemoteModules: Sync {
     fn locate(&self, source: &ModuleSource, versions: &Constraint) -> Option<Located>;
 }
 
+impl RemoteModules for () {
+    fn locate(&self, _: &ModuleSource, _: &Constraint) -> Option<Located> {
+        None
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Manifest {

@@ -19,7 +19,7 @@ pub mod version;
 mod workspace;
 
 pub use address::Address;
-pub use eval::{Context, Storage, evaluate};
+pub use eval::{Context, Storage, evaluate, unit_source};
 pub use facts::Facts;
 pub use model::{Model, Root};
 pub use skipped::{SkipReason, Skipped};

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::discover::Discovered;
-use crate::module::{Module, ModuleSource};
+use crate::module::{Module, ModuleCall, ModuleSource, TERRAGRUNT_FILE};
+use crate::syntax::Expr;
 use crate::{Workspace, files};
 
 #[derive(Default)]
@@ -25,24 +26,36 @@ pub fn local_folder(caller: &Path, source: &str) -> Option<PathBuf> {
     dunce::canonicalize(files::normalize(&caller.join(source))).ok().filter(|folder| folder.is_dir())
 }
 
-/// The folders that `module` calls by a local path.
-pub fn callees(module: &Module) -> BTreeSet<PathBuf> {
-    let sources = module.calls.values().filter_map(|call| call.literal_source()).map(ModuleSource::parse);
-    let local: BTreeSet<_> =
-        sources.filter_map(|s| if let ModuleSource::Local(path) = s { Some(path) } else { None }).collect();
-    local.iter().filter_map(|path| local_folder(&module.folder, path)).collect()
+/// The sources that `module` names outright, each with its version constraint.
+pub fn sources(workspace: &Workspace, module: &Module) -> BTreeSet<(String, String)> {
+    let version =
+        |call: &ModuleCall| call.body().expression("version").and_then(Expr::as_str).unwrap_or_default().to_owned();
+    let called = module.calls.values().filter_map(|call| Some((call.literal_source()?.to_owned(), version(call))));
+    called.chain(crate::unit_source(workspace, module)).collect()
 }
+
+/// The folders that `module` calls by a local path, or by a source that `checkout` knows.
+fn callees(workspace: &Workspace, module: &Module, checkout: Checkout) -> BTreeSet<PathBuf> {
+    let folder = |(source, _): (String, String)| match ModuleSource::parse(&source) {
+        ModuleSource::Local(path) => local_folder(&module.folder, &path),
+        remote => checkout(&module.folder, &remote),
+    };
+    sources(workspace, module).into_iter().filter_map(folder).collect()
+}
+
+/// Gives the user's own copy of a remote source that is written in some folder.
+pub type Checkout<'c> = &'c (dyn Fn(&Path, &ModuleSource) -> Option<PathBuf> + Sync);
 
 impl ModuleGraph {
     /// Loads `folders`, and all that they call by a local path.
-    pub fn load(workspace: &Workspace, folders: impl IntoIterator<Item = PathBuf>) -> ModuleGraph {
+    pub fn load(workspace: &Workspace, folders: impl IntoIterator<Item = PathBuf>, checkout: Checkout) -> ModuleGraph {
         let mut this = ModuleGraph::default();
         let mut pending: BTreeSet<PathBuf> = folders.into_iter().collect();
         let mut calls = Vec::new();
         while !pending.is_empty() {
             let load = |folder: &PathBuf| {
                 let module = workspace.module(folder);
-                (callees(&module), module)
+                (callees(workspace, &module, checkout), module)
             };
             let loaded: Vec<_> = Vec::from_iter(std::mem::take(&mut pending)).par_iter().map(load).collect();
             for (callees, module) in loaded {
@@ -90,7 +103,9 @@ pub fn possible_callers(workspace: &Workspace, all: &Discovered, targets: &BTree
             named.extend(
                 path.is_symlink().then(|| dunce::canonicalize(path).ok()?.parent().map(Path::to_owned)).flatten(),
             );
-            if let Ok(text) = workspace.files().read(path) {
+            if path.ends_with(TERRAGRUNT_FILE) {
+                named.extend(callees(workspace, &workspace.module(folder), &|_, _| None));
+            } else if let Ok(text) = workspace.files().read(path) {
                 named.extend(relative_strings(&text).filter_map(|source| local_folder(folder, &source)));
             }
         }

@@ -59,7 +59,7 @@ impl fmt::Display for Version {
 }
 
 /// A closed interval of versions, less single ones.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Constraint {
     lowest: Version,
     highest: Version,

@@ -172,7 +172,9 @@ impl Workspace {
         let mut sources = Vec::new();
         for entry in entries {
             let (role, path) = (FileRole::of(&entry.name), folder.join(&entry.name));
-            if role == FileRole::Other {
+            let is_unit = entry.name == module::TERRAGRUNT_FILE;
+            module.is_terragrunt_unit |= is_unit;
+            if role == FileRole::Other && !is_unit {
                 module.other_files.push(entry.name);
                 continue;
             }
@@ -183,15 +185,14 @@ impl Workspace {
                     module.errors.extend(document.errors.iter().cloned());
                     match role.is_source() {
                         true => sources.push((role, source, document)),
+                        false if is_unit => {}
                         false => module.variable_files.push(document),
                     }
                 }
                 Err(error) => {
                     let skipped = self.unreadable(&path, &error);
-                    if !role.is_source() {
-                        module
-                            .variable_files
-                            .push(Arc::new(Document { lost: vec![skipped.span], ..Document::default() }));
+                    if !role.is_source() && !is_unit {
+                        module.variable_files.push(Arc::new(Document::unreadable(skipped.clone())));
                     }
                     module.skipped.push(skipped);
                     (module.is_incomplete, module.lost_settings) = (true, true);

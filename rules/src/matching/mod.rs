@@ -55,7 +55,7 @@ pub fn all<'m, 'a>(analysis: &'m Analysis<'m, 'a>) -> Vec<Match<'m, 'a>> {
         }
     }
     for &module in
-        analysis.model.modules.iter().filter(|module| !module.source.is_empty() && !module.source.starts_with('.'))
+        analysis.model.modules.iter().filter(|module| module.caller.is_some() && !module.source.starts_with('.'))
     {
         for row in analysis.catalog.for_module(&ModuleSource::parse(module.source)) {
             // With the source at hand, the rows about its resources say more. Only a dropped input may escape them.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::expansion::{Repetition, repetition};
 use super::{Evaluator, Scope};
+use crate::installed::Located;
 use crate::model::{Existence, Expanded, Key, Memos, ModuleInstance};
 use crate::module::{Module, ModuleCall, ModuleSource};
 use crate::module_graph::local_folder;
@@ -23,24 +24,62 @@ struct Callee<'a> {
     is_downloaded: bool,
 }
 
+/// Where a source is written.
+struct Site<'s, 'a> {
+    caller: &'a Module,
+    package: &'a Path,
+    is_downloaded: bool,
+    /// The call's key in the module manifest.
+    key: &'s str,
+}
+
 impl<'a> Evaluator<'a> {
     pub(super) fn root_instance(&self, module: &'a Module) -> &'a ModuleInstance<'a> {
-        let callee =
+        let own =
             Callee { module: Some(module), source: "", package: &module.folder, version: None, is_downloaded: false };
-        self.add_module(None, callee, Key::None, Existence::default())
+        let unit = module.is_terragrunt_unit.then(|| self.load_unit()).flatten();
+        let callee = unit.map_or(own, |(written, span)| {
+            let (source, versions) = super::terragrunt::translate_source(written.unwrap_or_default(), &module.folder);
+            let site = Site { caller: module, package: own.package, is_downloaded: false, key: "" };
+            self.locate(site, self.heap.str(&source), &versions.parse().unwrap_or_default()).unwrap_or_else(
+                |(reason, detail)| {
+                    self.skip(reason, span, format!("the unit's module: {detail}"));
+                    own
+                },
+            )
+        });
+        let instance = self.new_instance(None, callee, Key::None, Existence::default());
+        self.register(ModuleInstance { unit_source: unit.map(|(_, span)| span), ..instance })
     }
 
-    fn add_module(
+    /// An instance that is no part of the model, and only evaluates locals.
+    pub(super) fn detached_instance(&self, module: &'a Module) -> &'a ModuleInstance<'a> {
+        let callee = Callee {
+            module: Some(module),
+            source: "",
+            package: &self.root.folder,
+            version: None,
+            is_downloaded: false,
+        };
+        self.heap.alloc(ModuleInstance { id: 0, ..self.new_instance(None, callee, Key::None, Existence::default()) })
+    }
+
+    fn register(&self, instance: ModuleInstance<'a>) -> &'a ModuleInstance<'a> {
+        let instance = self.heap.alloc(instance);
+        self.found.borrow_mut().modules.push(instance);
+        instance
+    }
+
+    fn new_instance(
         &self,
         caller: Option<(&'a ModuleInstance<'a>, &'a ModuleCall)>,
         Callee { module, source, package, version, is_downloaded }: Callee<'a>,
         key: Key<'a>,
         existence: Existence<'a>,
-    ) -> &'a ModuleInstance<'a> {
-        let modules = &mut self.found.borrow_mut().modules;
-        let (id, depth) = (modules.len(), caller.map_or(0, |(parent, _)| parent.depth + 1));
+    ) -> ModuleInstance<'a> {
+        let (id, depth) = (self.found.borrow().modules.len(), caller.map_or(0, |(parent, _)| parent.depth + 1));
         let memos = Memos::new(self.heap, module, caller.map(|(_, call)| call));
-        let instance = ModuleInstance {
+        ModuleInstance {
             id,
             caller,
             key,
@@ -49,12 +88,11 @@ impl<'a> Evaluator<'a> {
             source,
             version,
             is_downloaded,
+            unit_source: None,
             package,
             depth,
             memos,
-        };
-        modules.push(self.heap.alloc(instance));
-        modules[id]
+        }
     }
 
     pub(super) fn call_instances(
@@ -67,8 +105,9 @@ impl<'a> Evaluator<'a> {
             let expansion = self.expand(Scope::of(parent), &call.block);
             let callee = (!expansion.turns.is_empty()).then(|| self.find_callee(parent, call));
             let turns = expansion.turns.iter().take_while(|_| self.has_room(&call.block));
-            let instances =
-                turns.filter_map(|turn| Some(self.add_module(Some((parent, call)), callee?, turn.key, turn.existence)));
+            let instances = turns.filter_map(|turn| {
+                Some(self.register(self.new_instance(Some((parent, call)), callee?, turn.key, turn.existence)))
+            });
             let instances = self.heap.slice(&instances.collect::<Vec<_>>());
             Expanded { instances, is_open: expansion.is_open, decided_by: expansion.decided_by }
         })
@@ -84,25 +123,14 @@ impl<'a> Evaluator<'a> {
             version: None,
             is_downloaded: parent.is_downloaded,
         };
-        let found = match ModuleSource::parse(source) {
-            _ if source.is_empty() => Err((SkipReason::ModuleNotFound, "its source is not known".to_owned())),
-            ModuleSource::Local(path) => {
-                match parent.module.and_then(|caller| self.local_module(caller, source, &path)) {
-                    // A module outside the workspace may still read its own files.
-                    Some(module) if !module.folder.starts_with(parent.package) && !parent.is_downloaded => {
-                        Ok(Callee { module: Some(module), package: &module.folder, ..absent })
-                    }
-                    Some(module) => Ok(Callee { module: Some(module), ..absent }),
-                    None => Err((SkipReason::ModuleNotFound, format!("there is no Terraform in {source}"))),
-                }
-            }
-            remote => {
-                let versions = written("version").and_then(|text| text.parse().ok()).unwrap_or_default();
-                let not_installed =
-                    || (SkipReason::ModuleNotInstalled, format!("{} is not installed", ModuleSource::redact(source)));
-                self.remote_module(parent, call, &remote, &versions, absent).ok_or_else(not_installed)
-            }
-        };
+        let Some(caller) = parent.module else { return absent };
+        let mut names: Vec<&str> =
+            parent.lineage().filter_map(|outer| outer.caller).map(|(_, call)| call.name()).collect();
+        names.reverse();
+        names.push(call.name());
+        let site = Site { caller, package: parent.package, is_downloaded: parent.is_downloaded, key: &names.join(".") };
+        let found =
+            self.locate(site, source, &written("version").and_then(|text| text.parse().ok()).unwrap_or_default());
         let is_cycle = |callee: &Callee| {
             parent.lineage().any(|outer| outer.module.map(std::ptr::from_ref) == callee.module.map(std::ptr::from_ref))
         };
@@ -118,6 +146,42 @@ impl<'a> Evaluator<'a> {
         absent
     }
 
+    fn locate(
+        &self,
+        site: Site<'_, 'a>,
+        source: &'a str,
+        versions: &Constraint,
+    ) -> Result<Callee<'a>, (SkipReason, String)> {
+        match ModuleSource::parse(source) {
+            _ if source.is_empty() => Err((SkipReason::ModuleNotFound, "its source is not known".to_owned())),
+            ModuleSource::Local(path) => {
+                let missing = || (SkipReason::ModuleNotFound, format!("there is no Terraform in {source}"));
+                let module = self.local_module(site.caller, source, &path).ok_or_else(missing)?;
+                // A module outside the workspace may still read its own files.
+                let package = if module.folder.starts_with(site.package) || site.is_downloaded {
+                    site.package
+                } else {
+                    &module.folder
+                };
+                Ok(Callee { module: Some(module), source, package, version: None, is_downloaded: site.is_downloaded })
+            }
+            remote => {
+                let missing =
+                    || (SkipReason::ModuleNotInstalled, format!("{} is not installed", ModuleSource::redact(source)));
+                let located = self.remote_module(site.key, &remote, versions).ok_or_else(missing)?;
+                let (module, package) =
+                    (self.load(&located.folder).ok_or_else(missing)?, self.storage.keep(Arc::new(located.package)));
+                Ok(Callee {
+                    module: Some(module),
+                    source,
+                    package,
+                    version: located.version,
+                    is_downloaded: !located.is_editable,
+                })
+            }
+        }
+    }
+
     fn local_module(&self, caller: &'a Module, source: &'a str, path: &str) -> Option<&'a Module> {
         let load = || local_folder(&caller.folder, path).and_then(|folder| self.load(&folder));
         *self.caches.borrow_mut().folders.entry((&caller.folder, source)).or_insert_with(load)
@@ -127,32 +191,16 @@ impl<'a> Evaluator<'a> {
         Some(self.storage.keep(self.context.workspace.module(folder))).filter(|module| !module.files.is_empty())
     }
 
-    fn remote_module(
-        &self,
-        parent: &'a ModuleInstance<'a>,
-        call: &ModuleCall,
-        source: &ModuleSource,
-        versions: &Constraint,
-        absent: Callee<'a>,
-    ) -> Option<Callee<'a>> {
-        let mut names: Vec<&str> =
-            parent.lineage().filter_map(|outer| outer.caller).map(|(_, call)| call.name()).collect();
-        names.reverse();
-        names.push(call.name());
-        let installed = self.installed.module(self.context.workspace, &names.join("."), source, versions);
-        // The user's own checkout stands for the module even where `init` has left a copy.
-        let located = match self.context.remote.locate(source, versions) {
-            Some(checkout) if checkout.is_editable => checkout,
-            cached => installed.or(cached)?,
-        };
-        let (module, package) = (self.load(&located.folder)?, self.storage.keep(Arc::new(located.package)));
-        Some(Callee {
-            module: Some(module),
-            package,
-            version: located.version,
-            is_downloaded: !located.is_editable,
-            ..absent
-        })
+    /// The user's own checkout stands for a module even where `init` has left a copy.
+    fn remote_module(&self, key: &str, source: &ModuleSource, versions: &Constraint) -> Option<Located> {
+        match self.context.remote.locate(source, versions) {
+            Some(checkout) if checkout.is_editable => Some(checkout),
+            cached => self
+                .installed
+                .module(self.context.workspace, key, source, versions)
+                .filter(|_| !key.is_empty())
+                .or(cached),
+        }
     }
 
     /// One of the caller's arguments, before conversion.

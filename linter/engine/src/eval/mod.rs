@@ -12,6 +12,7 @@ mod loops;
 mod operators;
 mod providers;
 mod references;
+mod terragrunt;
 mod variables;
 mod workspace_names;
 
@@ -49,21 +50,8 @@ impl Storage {
 }
 
 pub fn evaluate<'a>(context: Context<'a>, root: &'a Root, storage: &'a Storage) -> Model<'a> {
-    let module = storage.keep(context.workspace.module(&root.folder));
-    let evaluator = Evaluator {
-        context,
-        root,
-        storage,
-        heap: Heap(&storage.bump),
-        installed: Installed::read(context.workspace, module),
-        found: RefCell::default(),
-        caches: RefCell::default(),
-        workspace_names: RefCell::default(),
-        steps: Cell::new(0),
-        depth: Cell::new(0),
-        is_exhausted: Cell::new(false),
-    };
-    let top = evaluator.root_instance(module);
+    let evaluator = Evaluator::new(context, root, storage);
+    let top = evaluator.root_instance(storage.keep(context.workspace.module(&root.folder)));
     // The list grows as calls are expanded.
     let mut next = 0;
     while let Some(instance) = evaluator.module_instance(next) {
@@ -71,6 +59,14 @@ pub fn evaluate<'a>(context: Context<'a>, root: &'a Root, storage: &'a Storage) 
         next += 1;
     }
     evaluator.finish(top)
+}
+
+/// The source and the version constraint of the Terragrunt unit in `module`, if it is one and they are known.
+pub fn unit_source(workspace: &Workspace, module: &crate::module::Module) -> Option<(String, String)> {
+    let root = module.is_terragrunt_unit.then(|| Root { folder: module.folder.clone(), ..Root::default() })?;
+    let storage = Storage::default();
+    let evaluator = Evaluator::new(Context { workspace, facts: &crate::facts::NoFacts, remote: &() }, &root, &storage);
+    Some(terragrunt::translate_source(evaluator.load_unit()?.0?, &root.folder))
 }
 
 struct Evaluator<'a> {
@@ -82,6 +78,7 @@ struct Evaluator<'a> {
     found: RefCell<Found<'a>>,
     caches: RefCell<Caches<'a>>,
     workspace_names: RefCell<workspace_names::Collector<'a>>,
+    unit: RefCell<terragrunt::Unit<'a>>,
     steps: Cell<u64>,
     depth: Cell<usize>,
     is_exhausted: Cell<bool>,
@@ -94,6 +91,7 @@ struct Found<'a> {
     providers: Vec<&'a Provider<'a>>,
     discards: Vec<Discard<'a>>,
     secrets: Vec<Span>,
+    files: Vec<crate::FileId>,
     skipped: indexmap::IndexSet<Skipped>,
 }
 
@@ -153,6 +151,23 @@ impl<'s, 'a> Scope<'s, 'a> {
 }
 
 impl<'a> Evaluator<'a> {
+    fn new(context: Context<'a>, root: &'a Root, storage: &'a Storage) -> Self {
+        Evaluator {
+            context,
+            root,
+            storage,
+            heap: Heap(&storage.bump),
+            installed: Installed::read(context.workspace, &context.workspace.module(&root.folder)),
+            found: RefCell::default(),
+            caches: RefCell::default(),
+            workspace_names: RefCell::default(),
+            unit: RefCell::default(),
+            steps: Cell::new(0),
+            depth: Cell::new(0),
+            is_exhausted: Cell::new(false),
+        }
+    }
+
     fn module_instance(&self, id: usize) -> Option<&'a ModuleInstance<'a>> {
         self.found.borrow().modules.get(id).copied()
     }
@@ -179,7 +194,7 @@ impl<'a> Evaluator<'a> {
             self.variable(top, index);
         }
         let imports = self.imports(top);
-        let Found { modules, instances, providers, discards, secrets, skipped } = self.found.take();
+        let Found { modules, instances, providers, discards, secrets, files, skipped } = self.found.take();
         let sources = || modules.iter().filter_map(|instance| instance.module);
         let mut versions = Versions::gather(sources(), self.root, &self.installed.locked);
         versions.uses_opentofu |= self.installed.uses_opentofu;
@@ -200,6 +215,7 @@ impl<'a> Evaluator<'a> {
             discards,
             versions,
             secrets,
+            files,
         }
     }
 

@@ -129,7 +129,10 @@ impl<'a> Evaluator<'a> {
     pub(super) fn test_equal(&self, subject: Value<'a>, known: Value<'a>, span: Span, is_required: bool) -> Test<'a> {
         let name = known.as_str().filter(|name| !name.is_empty());
         if let Some(name) = name {
-            self.workspace_names.borrow_mut().compared(subject, name, is_required);
+            let is_workspace = self.workspace_names.borrow_mut().compared(subject, name, is_required);
+            if is_workspace && is_required && self.root.seeks_workspaces {
+                self.is_exhausted.set(true);
+            }
         }
         let is_secret = (subject.flow.marks() | known.flow.marks()).contains(Marks::SENSITIVE);
         let basis = name.filter(|_| !is_secret).map_or(Basis::Unseen, Basis::Named);

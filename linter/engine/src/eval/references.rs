@@ -47,6 +47,7 @@ impl<'a> Evaluator<'a> {
             ("path", "module", _) => {
                 self.heap.string(&files::relative(&scope.module.module?.folder, &self.root.folder))
             }
+            ("include", _, _) => self.included(name)?,
             ("path", "root", _) => Kind::String(".").into(),
             ("path", "cwd", _) => self.heap.string(&self.root.folder.to_string_lossy()),
             ("terraform" | "tofu", "workspace" | "env", _) => match &self.root.workspace_name {
@@ -61,7 +62,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn local(&self, instance: &'a ModuleInstance<'a>, index: usize) -> Value<'a> {
+    pub(super) fn local(&self, instance: &'a ModuleInstance<'a>, index: usize) -> Value<'a> {
         let evaluate = || {
             let Some(module) = instance.module else { return self.fresh() };
             let local = module.locals[index].attribute();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::terragrunt::Input;
 use super::{Evaluator, Scope};
 use crate::model::{Assignment, ModuleInstance};
 use crate::module::{Type, Variable};
@@ -46,7 +47,14 @@ impl<'a> Evaluator<'a> {
                 self.argument(instance, input)
             }),
             None => match self.root_assignment(instance, name, variable) {
-                Given::Nothing => None,
+                Given::Nothing => match self.unit_input(name) {
+                    Input::Unset => None,
+                    Input::Unseen => return unset(),
+                    Input::Set(written, value) => {
+                        self.keep_secret(variable, written.value.field(name).unwrap_or(&written.value));
+                        Some(self.pass(value, instance, written.name_span, StepKind::Given(written)))
+                    }
+                },
                 Given::Lost => return unset(),
                 Given::Written(written) => {
                     self.keep_secret(variable, &written.value);

@@ -49,10 +49,11 @@ impl<'a> Collector<'a> {
         self.cuts.insert(result.identity(), cut);
     }
 
-    pub fn compared(&mut self, subject: Value<'a>, name: &'a str, is_required: bool) {
-        if !self.cuts.is_empty() {
-            self.comparisons.extend(self.cuts.get(&subject.identity()).map(|&cut| (cut, name, is_required)));
-        }
+    /// Says whether `subject` comes from the workspace's name.
+    pub fn compared(&mut self, subject: Value<'a>, name: &'a str, is_required: bool) -> bool {
+        let cut = if self.cuts.is_empty() { None } else { self.cuts.get(&subject.identity()) };
+        self.comparisons.extend(cut.map(|&cut| (cut, name, is_required && cut.unseen_prefix == 0)));
+        cut.is_some_and(|cut| cut.unseen_prefix == 0)
     }
 
     pub fn finish(self) -> WorkspaceNames {

@@ -26,6 +26,8 @@ pub struct Root {
     /// It is meant to be called, and nobody here does.
     pub is_library: bool,
     pub workspace_name: Option<String>,
+    /// Stop as soon as the source shows all the workspaces that there can be. The model then holds only their names.
+    pub seeks_workspaces: bool,
     /// From `TF_VAR_`, which auto-loaded files outrank.
     pub environment_variables: Vec<Assignment>,
     /// From `--var` and `--var-file`, lowest precedence first.
@@ -60,6 +62,8 @@ pub struct Model<'a> {
     pub workspace_names: WorkspaceNames,
     /// Where the values of sensitive variables are written.
     pub secrets: Vec<Span>,
+    /// The templates, data and Terragrunt files that were read.
+    pub files: Vec<crate::FileId>,
     pub skipped: Vec<Skipped>,
     /// Part of the root is missing, so nothing may be concluded from what is absent.
     pub is_incomplete: bool,

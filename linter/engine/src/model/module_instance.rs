@@ -59,6 +59,8 @@ pub struct ModuleInstance<'a> {
     pub version: Option<Version>,
     /// Its source is a download, which the user cannot edit.
     pub is_downloaded: bool,
+    /// For the root of a Terragrunt unit, where its source is written.
+    pub unit_source: Option<Span>,
     pub(crate) package: &'a Path,
     pub(crate) depth: usize,
     pub(crate) memos: Memos<'a>,
@@ -176,9 +178,10 @@ impl<'a> ModuleInstance<'a> {
     }
 
     /// The innermost call around this module that is written in code which the user can edit.
-    pub fn editable_call(&'a self) -> Option<(&'a ModuleInstance<'a>, &'a ModuleCall)> {
-        self.lineage()
-            .find_map(|inner| inner.caller.filter(|(parent, _)| !parent.is_downloaded).map(|(_, call)| (inner, call)))
+    pub fn editable_call(&'a self) -> Option<Span> {
+        let editable =
+            |inner: &Self| inner.caller.filter(|(parent, _)| !parent.is_downloaded).map(|(_, call)| call.block.header);
+        self.lineage().find_map(|inner| editable(inner).or(inner.unit_source))
     }
 
     /// The caller's arguments as one object, before any conversion.

@@ -1,5 +1,7 @@
 //! Which files of a folder Terraform loads, and in what order.
 
+pub const TERRAGRUNT_FILE: &str = "terragrunt.hcl";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FileRole {
     Configuration,

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use rustc_hash::FxBuildHasher;
 
 pub(crate) use decode::decode;
-pub use layout::FileRole;
+pub use layout::{FileRole, TERRAGRUNT_FILE};
 pub use lifecycle::{IgnoreEntry, IgnoreStep, Lifecycle};
 pub use references::{Reference, Symbol};
 pub use source::ModuleSource;
@@ -50,6 +50,7 @@ pub struct Module {
     /// The kind of backend, or `cloud`.
     pub backend: Option<Name>,
     pub uses_opentofu: bool,
+    pub is_terragrunt_unit: bool,
 
     pub errors: Vec<SyntaxError>,
     pub skipped: Vec<Skipped>,

@@ -38,6 +38,14 @@ pub struct Document {
     pub lost: Vec<Span>,
 }
 
+impl Document {
+    /// Stands for a file of which nothing could be read.
+    pub fn unreadable(cause: crate::Skipped) -> Document {
+        let error = SyntaxError { span: cause.span, message: cause.detail, is_limit: true };
+        Document { errors: vec![error], lost: vec![cause.span], ..Document::default() }
+    }
+}
+
 pub fn parse(file: FileId, text: &str) -> Document {
     let scanned = scan::document(file, text);
     let mut document = Document { errors: scanned.errors, lost: scanned.lost, ..Document::default() };

@@ -69,7 +69,10 @@ fn open<'a>(call: &Call<'_, 'a>) -> Result<Option<&'a SourceFile>, Invalid> {
     let read = || Ok(evaluator.storage.keep(evaluator.context.workspace.read(&resolve(call, path)?)?));
     let source = evaluator.caches.borrow_mut().files.entry(path).or_insert_with(read).clone();
     match source.as_ref().map_err(|error| &**error) {
-        Ok(source) => Ok(Some(source)),
+        Ok(source) => {
+            evaluator.found.borrow_mut().files.push(source.id);
+            Ok(Some(source))
+        }
         Err(ReadError::Missing) if call.scope.catches_errors => Err(Invalid),
         Err(ReadError::Missing) if call.scope.is_speculative || !call.scope.module.existence.is_certain() => Ok(None),
         Err(error) => {

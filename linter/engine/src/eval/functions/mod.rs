@@ -92,7 +92,9 @@ impl<'a> Evaluator<'a> {
             "concat" => collections::concat(&call),
             _ => match lookup(name) {
                 Some(needs) => self.heap.across_all(arguments, |arguments| Call { arguments, ..call }.run(&needs)),
-                None => Ok(call.unknown(Presence::MaybeNull)),
+                None => self
+                    .terragrunt_function(scope, name, arguments)
+                    .unwrap_or_else(|| Ok(call.unknown(Presence::MaybeNull))),
             },
         };
         // Terraform would stop here, so nothing of these arguments is stored. They are still used.

@@ -169,7 +169,10 @@ impl<'t> Scanner<'t> {
     }
 
     fn limit(&self, message: String) -> SyntaxError {
-        SyntaxError { is_limit: true, ..self.error(self.at..self.at, message) }
+        SyntaxError {
+            is_limit: true,
+            ..self.error(self.at..self.at, format!("this is taken as unknown: {message}, which is the limit"))
+        }
     }
 
     fn expected(&self, wanted: &str) -> SyntaxError {

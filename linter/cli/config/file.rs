@@ -1,0 +1,238 @@
+//! One configuration file, read and checked. Every fault is shown at its place.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use tfsettle_engine::files::Files;
+use tfsettle_engine::module::{ModuleSource, provider_family};
+use tfsettle_engine::syntax::Name;
+use tfsettle_engine::version::Constraint;
+use tfsettle_rules::Rule;
+use tfsettle_rules::catalog::{Catalog, Row, RowFile};
+use toml::Spanned;
+
+use super::environments::{PLACEHOLDERS, Template};
+use crate::Failure;
+
+const FORMAT_VERSION: u32 = 1;
+
+type Text = Spanned<String>;
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    On,
+    Hint,
+    Warning,
+    Error,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Written {
+    version: Option<Spanned<u32>>,
+    exclude: Vec<Text>,
+    catalog: Vec<Text>,
+    baseline: Option<Text>,
+    rules: BTreeMap<Text, Level>,
+    overrides: Vec<WrittenOverride>,
+    providers: BTreeMap<String, Text>,
+    modules: BTreeMap<String, Text>,
+    environments: Vec<WrittenEnvironments>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenOverride {
+    paths: Vec<Text>,
+    rules: BTreeMap<Text, Level>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct WrittenEnvironments {
+    names: Vec<String>,
+    roots: Option<Vec<Text>>,
+    var_files: Vec<Text>,
+    workspace: Option<Text>,
+}
+
+/// Globs relative to a folder. One that matches a folder takes in all below it.
+pub struct Paths {
+    folder: PathBuf,
+    globs: GlobSet,
+}
+
+impl Paths {
+    pub fn contains(&self, path: &Path) -> bool {
+        !self.globs.is_empty()
+            && path
+                .strip_prefix(&self.folder)
+                .is_ok_and(|inside| inside.ancestors().any(|part| self.globs.is_match(part)))
+    }
+}
+
+pub struct ConfigFile {
+    pub folder: PathBuf,
+    pub exclude: Paths,
+    /// The general table first, then the overrides.
+    pub levels: Vec<(Option<Paths>, BTreeMap<String, Level>)>,
+    pub providers: Vec<(Name, Constraint)>,
+    pub checkouts: Vec<(ModuleSource, PathBuf)>,
+    pub environments: Vec<Template>,
+    pub baseline: Option<PathBuf>,
+}
+
+struct Reader<'r> {
+    path: &'r Path,
+    folder: &'r Path,
+    /// Files that it names must be inside this folder, since a report can quote them.
+    top: &'r Path,
+    text: String,
+}
+
+impl ConfigFile {
+    /// Adds the file's own rows to `catalog`.
+    pub fn read(path: &Path, top: &Path, catalog: &mut Catalog) -> Result<ConfigFile, Failure> {
+        let real = Files::default().resolve(path, top).map_err(Failure::at("read", path))?;
+        let (text, written): (_, Written) = read_toml(&real)?;
+        let reader = Reader { path, folder: path.parent().unwrap_or(top), top, text };
+        if let Some(version) = written.version.filter(|version| *version.get_ref() != FORMAT_VERSION) {
+            return Err(reader
+                .fault(version.span(), format!("this release reads format version {FORMAT_VERSION}"))
+                .help("upgrade tfsettle"));
+        }
+        for rows in &written.catalog {
+            let rows = read_rows(&reader.file(rows)?)?;
+            catalog.own.retain(|earlier| rows.iter().all(|row| row.id != earlier.id));
+            catalog.own.extend(rows);
+        }
+        let mut levels = vec![(None, reader.levels(written.rules, catalog)?)];
+        for table in written.overrides {
+            levels.push((Some(reader.paths(&table.paths)?), reader.levels(table.rules, catalog)?));
+        }
+        let provider = |(name, version): (&String, &Text)| match version.get_ref().parse() {
+            Ok(constraint) => Ok((provider_family(name), constraint)),
+            Err(error) => Err(reader.fault(version.span(), format!("{error}"))),
+        };
+        let checkout =
+            |(source, folder): (&String, &Text)| match dunce::canonicalize(reader.folder.join(folder.get_ref())) {
+                Ok(real) => Ok((ModuleSource::parse(source), real)),
+                Err(error) => Err(reader.fault(folder.span(), format!("cannot read this checkout: {error}"))),
+            };
+        Ok(ConfigFile {
+            folder: reader.folder.to_owned(),
+            exclude: reader.paths(&written.exclude)?,
+            levels,
+            providers: written.providers.iter().map(provider).collect::<Result<_, _>>()?,
+            checkouts: written.modules.iter().map(checkout).collect::<Result<_, _>>()?,
+            environments: written.environments.into_iter().map(|one| reader.template(one)).collect::<Result<_, _>>()?,
+            baseline: written.baseline.map(|name| reader.folder.join(name.get_ref())),
+        })
+    }
+}
+
+impl Reader<'_> {
+    fn fault(&self, span: Range<usize>, message: impl AsRef<str>) -> Failure {
+        Failure::new(message).located(self.path, &self.text, span)
+    }
+
+    fn file(&self, name: &Text) -> Result<PathBuf, Failure> {
+        let resolved = Files::default().resolve(&self.folder.join(name.get_ref()), self.top);
+        resolved.map_err(|error| self.fault(name.span(), format!("cannot read this file: {error}")))
+    }
+
+    fn paths(&self, patterns: &[Text]) -> Result<Paths, Failure> {
+        let mut globs = GlobSetBuilder::new();
+        for pattern in patterns {
+            let written = pattern.get_ref().trim_end_matches('/');
+            // As in `.gitignore`, a pattern without a slash matches at any depth.
+            let glob = if written.contains('/') {
+                written.trim_start_matches("./").trim_start_matches('/').to_owned()
+            } else {
+                format!("**/{written}")
+            };
+            for glob in [glob.as_str(), glob.strip_suffix("/**").unwrap_or(&glob)] {
+                globs.add(
+                    GlobBuilder::new(glob)
+                        .literal_separator(true)
+                        .build()
+                        .map_err(|error| self.fault(pattern.span(), error.kind().to_string()))?,
+                );
+            }
+        }
+        Ok(Paths {
+            folder: self.folder.to_owned(),
+            globs: globs.build().map_err(Failure::at("use the globs in", self.path))?,
+        })
+    }
+
+    fn levels(&self, written: BTreeMap<Text, Level>, catalog: &Catalog) -> Result<BTreeMap<String, Level>, Failure> {
+        let known = || Rule::ALL.iter().map(|rule| rule.name()).chain(catalog.ids());
+        if let Some(name) = written.keys().find(|name| !known().any(|known| known == name.get_ref())) {
+            return Err(self
+                .fault(name.span(), format!("there is no rule or row named `{}`", name.get_ref()))
+                .suggest(name.get_ref(), known()));
+        }
+        Ok(written.into_iter().map(|(name, level)| (name.into_inner(), level)).collect())
+    }
+
+    fn template(&self, written: WrittenEnvironments) -> Result<Template, Failure> {
+        for text in written.var_files.iter().chain(&written.workspace) {
+            let mut used = text.get_ref().split('{').skip(1).map(|rest| rest.split('}').next().unwrap_or_default());
+            if let Some(name) = used.find(|name| !PLACEHOLDERS.contains(name)) {
+                let fault = self.fault(text.span(), format!("there is no placeholder `{{{name}}}`"));
+                return Err(fault
+                    .help("there are {env}, {root} and {root_path}")
+                    .suggest(name, PLACEHOLDERS.into_iter()));
+            }
+        }
+        for fixed in written.var_files.iter().filter(|name| !name.get_ref().contains(['{', '*'])) {
+            self.file(fixed)?;
+        }
+        Ok(Template {
+            folder: self.folder.to_owned(),
+            top: self.top.to_owned(),
+            names: written.names,
+            roots: written.roots.map(|roots| self.paths(&roots)).transpose()?,
+            variable_files: written.var_files.into_iter().map(Spanned::into_inner).collect(),
+            workspace: written.workspace.map(Spanned::into_inner),
+        })
+    }
+}
+
+fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<(String, T), Failure> {
+    if path.exists() && !path.is_file() {
+        return Err(Failure::new(format!("cannot read {}: it is not a regular file", path.display())));
+    }
+    let text = fs::read_to_string(path).map_err(Failure::at("read", path))?;
+    match toml::from_str(&text) {
+        Ok(parsed) => Ok((text, parsed)),
+        Err(error) => {
+            // serde words it as "unknown field `a`, expected one of `b`, `c`".
+            let mut quoted = error.message().split('`').skip(1).step_by(2);
+            let written = quoted.next().filter(|_| error.message().starts_with("unknown")).unwrap_or_default();
+            Err(Failure::new(error.message())
+                .located(path, &text, error.span().unwrap_or_default())
+                .suggest(written, quoted))
+        }
+    }
+}
+
+pub fn read_rows(path: &Path) -> Result<Vec<Arc<Row>>, Failure> {
+    let (text, file): (_, RowFile) = read_toml(path)?;
+    let validated = file.row.into_iter().map(|row| match row.get_ref().validate() {
+        Ok(()) => Ok(Arc::new(row.into_inner())),
+        Err(fault) => {
+            Err(Failure::new(format!("row `{}`: {fault}", row.get_ref().id)).located(path, &text, row.span()))
+        }
+    });
+    validated.collect()
+}

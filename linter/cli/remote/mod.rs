@@ -1,0 +1,9 @@
+//! Remote modules: the cache that `check` reads, and the ways in which `fetch` fills it.
+
+pub mod archive;
+pub mod cache;
+pub mod git;
+pub mod registry;
+
+/// Why one source could not be fetched. The others go on.
+pub type Fault = Box<dyn std::error::Error + Send + Sync>;

@@ -1,0 +1,94 @@
+//! The short formats that CI systems read: GitHub annotations, GitLab Code Quality and JUnit.
+
+use std::fmt::Write;
+
+use quick_xml::escape::escape;
+use serde_json::json;
+use tfsettle_rules::{Finding, Severity};
+
+use super::{Report, View, text};
+use crate::terminal::printable;
+
+/// The details, and then the trail with its places.
+fn body(report: &Report, finding: &Finding) -> String {
+    let trail = finding.related.iter().map(|label| format!("{}: {}", report.location(label.span), label.message));
+    let details = super::details(finding);
+    details.lines().map(str::to_owned).chain(trail).map(|line| printable(&line)).collect::<Vec<_>>().join("\n")
+}
+
+pub fn github(report: &Report, view: View) -> String {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(&printable(text)).replace(':', "%3A").replace(',', "%2C");
+    let mut lines = String::new();
+    for finding in report.shown(view) {
+        let at = report.location(finding.primary.span);
+        let level = if finding.severity == Severity::Hint { "notice" } else { finding.severity.name() };
+        let columns = if at.line == at.end_line {
+            format!(",col={},endColumn={}", at.column, at.end_column)
+        } else {
+            String::new()
+        };
+        let message = data(&format!("{}\n{}", printable(&finding.message), body(report, finding)));
+        let (file, title) = (property(&at.path), finding.rule.name());
+        let _ = writeln!(
+            lines,
+            "::{level} file={file},line={},endLine={}{columns},title=tfsettle ({title})::{message}",
+            at.line, at.end_line
+        );
+    }
+    lines + &text::skipped(report)
+}
+
+pub fn gitlab(report: &Report, view: View) -> String {
+    let issue = |finding: &Finding| {
+        let at = report.location(finding.primary.span);
+        json!({
+            "description": finding.message,
+            "check_name": finding.rule.name(),
+            "fingerprint": finding.fingerprint,
+            "severity": match finding.severity {
+                Severity::Error => "major",
+                Severity::Warning => "minor",
+                Severity::Hint => "info",
+            },
+            "location": {"path": at.path, "lines": {"begin": at.line, "end": at.end_line}},
+        })
+    };
+    super::json::pretty(&Vec::from_iter(report.shown(view).map(issue)))
+}
+
+pub fn junit(report: &Report, view: View) -> String {
+    let text = |text: &str| escape(printable(text).replace(['\u{fffe}', '\u{ffff}'], "?")).into_owned();
+    let case = |class: &str, name: &str, inside: String| {
+        format!("    <testcase classname=\"{}\" name=\"{}\">{inside}</testcase>\n", text(class), text(name))
+    };
+    let failure = |finding: &Finding| {
+        let (at, body) = (
+            report.location(finding.primary.span),
+            body(report, finding).lines().map(text).collect::<Vec<_>>().join("\n"),
+        );
+        let inside = format!(
+            "<failure type=\"{}\" message=\"{}\">{body}</failure>",
+            finding.severity.name(),
+            text(&finding.message)
+        );
+        case(&at.path, &format!("{} at {at}", finding.rule.name()), inside)
+    };
+    let mut cases: Vec<String> = report.shown(view).map(failure).collect();
+    let failures = cases.len();
+    for skip in &report.skipped {
+        let at = report.location(skip.span);
+        cases.push(case(
+            &at.path,
+            &format!("{} at {at}", skip.reason.name()),
+            format!("<skipped message=\"{}\"/>", text(&skip.detail)),
+        ));
+    }
+    // Some readers take a report with no tests for a failure.
+    cases.extend((failures == 0).then(|| case("tfsettle", "no findings", String::new())));
+    let counts = format!("name=\"tfsettle\" tests=\"{}\" failures=\"{failures}\" errors=\"0\"", cases.len());
+    let (skipped, cases) = (report.skipped.len(), cases.concat());
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  <testsuite {counts} skipped=\"{skipped}\">\n{cases}  </testsuite>\n</testsuites>\n"
+    )
+}

@@ -1,0 +1,175 @@
+//! One folder, analysed in each of its environments.
+
+use std::collections::BTreeSet;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use tfsettle_engine::installed::{Located, RemoteModules};
+use tfsettle_engine::model::{Assignment, WorkspaceNames};
+use tfsettle_engine::module::ModuleSource;
+use tfsettle_engine::syntax::SyntaxError;
+use tfsettle_engine::version::Constraint;
+use tfsettle_engine::{Context, FileId, Model, Root, SkipReason, Skipped, Span, Storage};
+use tfsettle_rules::{Finding, ProviderFacts, RootReport, Severity};
+
+use super::Scan;
+use crate::config::{Environment, Settings};
+use crate::remote::cache::Cache;
+
+/// With more names than this, the workspace stays unknown.
+const MAX_WORKSPACES: usize = 16;
+
+/// What is kept of one folder once its models are gone.
+#[derive(Default)]
+pub struct Analysed {
+    pub folder: PathBuf,
+    pub report: RootReport,
+    pub skipped: Vec<Skipped>,
+    /// In variable files that are not the folder's own.
+    pub errors: Vec<SyntaxError>,
+    pub secrets: Vec<Span>,
+    pub modules: BTreeSet<PathBuf>,
+    /// The templates, data and variable files that were read.
+    pub files: FxHashSet<FileId>,
+    /// The `source` of every call that was followed.
+    pub calls: FxHashSet<Span>,
+    pub is_incomplete: bool,
+}
+
+struct Remote<'r>(&'r Settings, &'r Cache);
+
+impl RemoteModules for Remote<'_> {
+    fn locate(&self, source: &ModuleSource, versions: &Constraint) -> Option<Located> {
+        self.0.checkout(source).or_else(|| self.1.locate(source, versions))
+    }
+}
+
+impl Scan<'_> {
+    pub(super) fn analyse(&self, folder: &Path, is_library: bool, settings: &Settings) -> Analysed {
+        let analysed = panic::catch_unwind(AssertUnwindSafe(|| self.in_environments(folder, is_library, settings)));
+        let analysed = analysed.unwrap_or_else(|_| {
+            let span = Span::new(self.workspace.module(folder).files[0], 0..0);
+            let detail = "this root was not checked, because of a bug in tfsettle; please report it".to_owned();
+            Analysed {
+                skipped: vec![Skipped { reason: SkipReason::InternalError, detail, span }],
+                is_incomplete: true,
+                ..Analysed::default()
+            }
+        });
+        Analysed { folder: folder.to_owned(), ..analysed }
+    }
+
+    /// The roots to evaluate for a folder, each with the name of its configured environment.
+    pub fn roots(&self, folder: &Path, is_library: bool, settings: &Settings) -> Vec<(String, Root)> {
+        let mut environments = if is_library { Vec::new() } else { settings.environments(folder) };
+        environments.extend(environments.is_empty().then(Environment::default));
+        let root = |environment: Environment| {
+            let mut root = Root {
+                folder: folder.to_owned(),
+                is_library,
+                assumed_versions: settings.assumed_versions(),
+                ..self.common.clone()
+            };
+            let read = |path: &PathBuf| match self.workspace.read(path) {
+                Ok(source) => self.workspace.document(&source),
+                Err(error) => {
+                    tfsettle_engine::syntax::Document::unreadable(self.workspace.unreadable(path, &error)).into()
+                }
+            };
+            root.variables.splice(..0, environment.variable_files.iter().map(|path| Assignment::File(read(path))));
+            root.workspace_name = root.workspace_name.or(environment.workspace);
+            (environment.name, root)
+        };
+        environments.into_iter().map(root).collect()
+    }
+
+    pub fn with_model<T>(&self, root: &Root, settings: &Settings, read: impl FnOnce(&Model) -> T) -> T {
+        let (storage, remote) = (Storage::default(), Remote(settings, self.cache));
+        read(&tfsettle_engine::evaluate(
+            Context { workspace: self.workspace, facts: &ProviderFacts, remote: &remote },
+            root,
+            &storage,
+        ))
+    }
+
+    fn in_environments(&self, folder: &Path, is_library: bool, settings: &Settings) -> Analysed {
+        let roots = self.roots(folder, is_library, settings);
+        let mut runs: Vec<_> =
+            roots.into_par_iter().map(|(name, root)| (name, self.in_workspaces(root, settings))).collect();
+        if runs.len() == 1 { runs.remove(0).1 } else { combine(runs, false) }
+    }
+
+    /// Where the source selects on `terraform.workspace` and none is given, each that it names is checked.
+    fn in_workspaces(&self, root: Root, settings: &Settings) -> Analysed {
+        let seeking = Root { seeks_workspaces: true, ..root.clone() };
+        let first = self.with_model(&seeking, settings, |model| {
+            let found = &model.workspace_names;
+            let is_usable = found.is_exhaustive || (1..=MAX_WORKSPACES).contains(&found.names.len());
+            if is_usable { Err(found.clone()) } else { Ok(summarise(model, settings)) }
+        });
+        let WorkspaceNames { mut names, is_exhaustive } = match first {
+            Ok(analysed) => return analysed,
+            Err(found) => found,
+        };
+        // This stands for every name that the source does not test for.
+        if !is_exhaustive && !names.iter().any(|name| name == "default") {
+            names.push("default".to_owned());
+        }
+        let run = |name: String| {
+            let root = Root { workspace_name: Some(name.clone()), ..root.clone() };
+            (name, self.with_model(&root, settings, |model| summarise(model, settings)))
+        };
+        combine(names.into_par_iter().map(run).collect(), true)
+    }
+}
+
+fn summarise(model: &Model, settings: &Settings) -> Analysed {
+    let folders: FxHashSet<&PathBuf> = model.modules.iter().filter_map(|one| Some(&one.module?.folder)).collect();
+    let followed = model.modules.iter().filter(|one| one.module.is_some()).filter_map(|one| one.caller);
+    let given = model
+        .root
+        .variables
+        .iter()
+        .filter_map(|one| if let Assignment::File(document) = one { Some(document) } else { None });
+    let given_files = given.clone().flat_map(|document| document.attributes.first()).map(|first| first.name_span.file);
+    Analysed {
+        folder: model.root.folder.clone(),
+        report: tfsettle_rules::analyse(model, &settings.catalog),
+        skipped: model.skipped.clone(),
+        errors: given.flat_map(|document| document.errors.iter().cloned()).collect(),
+        secrets: model.secrets.clone(),
+        modules: folders.into_iter().chain([&model.root.folder]).cloned().collect(),
+        files: model.files.iter().copied().chain(given_files).collect(),
+        calls: followed.map(|(_, call)| call.source_span()).collect(),
+        is_incomplete: model.is_incomplete,
+    }
+}
+
+/// A workspace that was only found in the source may not exist, so what holds in only some of those is no error.
+fn combine(runs: Vec<(String, Analysed)>, are_guessed: bool) -> Analysed {
+    let (mut all, total) = (Analysed::default(), runs.len());
+    for (name, mut one) in runs {
+        one.report.findings.iter_mut().for_each(|finding| finding.environments = BTreeSet::from([name.clone()]));
+        all.report.append(one.report);
+        all.skipped.extend(one.skipped);
+        all.errors.extend(one.errors);
+        all.secrets.extend(one.secrets);
+        all.modules.extend(one.modules);
+        all.files.extend(one.files);
+        all.calls.extend(one.calls);
+        all.is_incomplete |= one.is_incomplete;
+    }
+    let name_environments = |mut finding: Finding| {
+        finding.count = finding.count.div_ceil(finding.environments.len().max(1));
+        if finding.environments.len() < total {
+            finding.message += &format!(" (in {})", Vec::from_iter(finding.environments.iter().cloned()).join(", "));
+            finding.severity = finding.severity.min(if are_guessed { Severity::Warning } else { Severity::Error });
+        }
+        finding
+    };
+    all.report.findings =
+        tfsettle_rules::merge(std::mem::take(&mut all.report.findings)).into_iter().map(name_environments).collect();
+    all
+}
