@@ -9,7 +9,7 @@ UTILITY_PROVIDERS := archive external local null random time tls
 CLOUD_PROVIDERS := aws azuread azurerm cloudinit github google helm http kubernetes template
 CONDA = micromamba $(if $(wildcard $(PREFIX)/conda-meta),install,create) -qy -p $(abspath $(PREFIX)) -c conda-forge
 
-.PHONY: build test lint docs prove prove-utility check-rows digest
+.PHONY: build test lint docs prove prove-utility check-rows digest wheel vsix
 
 build:
 	cargo build --release --locked
@@ -17,15 +17,23 @@ build:
 test:
 	cargo test --locked
 
-lint: $(VENV)/bin/ruff
+lint: $(VENV)/bin/ruff linter/vscode/node_modules
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	cd linter/tools && $(abspath $(VENV))/bin/ruff check --no-cache && $(abspath $(VENV))/bin/ruff format --no-cache --check
 	cd linter/tools && $(abspath $(VENV))/bin/mypy --cache-dir $(abspath $(VENV))/mypy .
+	cd linter/vscode && npm run --silent lint
 
 docs:
 	rm -rf docs/rules docs/catalog
 	cargo run --quiet -- rules --write-docs docs
+
+wheel: $(VENV)/bin/maturin
+	$(VENV)/bin/maturin build --release --locked --out dist
+
+vsix: linter/vscode/node_modules
+	mkdir -p dist
+	cd linter/vscode && npm run --silent package
 
 prove: $(PREFIX)/.cloud check-rows
 prove-utility: PROVE_FLAGS := --without-aws
@@ -57,3 +65,10 @@ $(PREFIX)/.cloud: $(PREFIX)/.utility
 $(VENV)/bin/ruff:
 	python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet ruff mypy
+
+$(VENV)/bin/maturin: $(VENV)/bin/ruff
+	$(VENV)/bin/pip install --quiet maturin
+
+linter/vscode/node_modules: linter/vscode/package-lock.json
+	cd linter/vscode && npm ci --silent
+	touch $@

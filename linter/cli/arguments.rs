@@ -29,6 +29,12 @@ pub enum Command {
     Explain { name: String },
     /// Download remote modules to the cache, which `check` then reads offline
     Fetch(Fetch),
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Accepted because some clients pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -46,6 +52,15 @@ pub struct Check {
     /// text, concise, json, sarif, github, gitlab, junit or markdown. Repeat with =FILE for several reports
     #[arg(long, value_name = "FORMAT[=FILE]", value_parser = parse_output)]
     pub format: Vec<Output>,
+    /// Apply the safe fixes, which cannot change any plan
+    #[arg(long)]
+    pub fix: bool,
+    /// Print the fixes as a patch, and change nothing
+    #[arg(long, conflicts_with = "write_baseline")]
+    pub diff: bool,
+    /// With --fix or --diff, also take the fixes that can change a plan
+    #[arg(long)]
+    pub unsafe_fixes: bool,
     /// Count the findings of each rule, in place of listing them
     #[arg(long)]
     pub statistics: bool,

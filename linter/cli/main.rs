@@ -7,9 +7,11 @@ mod changed;
 mod commands;
 mod config;
 mod failure;
+mod fixing;
 mod remote;
 mod report;
 mod scan;
+mod server;
 mod terminal;
 
 use std::process::ExitCode;
@@ -51,6 +53,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<Outcome, Failure> {
     match command {
         Command::Check(arguments) => commands::check::run(&arguments),
+        Command::Lsp { .. } => server::run(),
         Command::Fetch(arguments) => commands::fetch::run(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -3,8 +3,9 @@
 One line a resource type, sorted, so that it can be searched without being parsed:
 the type, then words made of a letter, a colon and an attribute path.
     c  computed only        w  write-only        m  a map
+    l  a block that is a list, which ignore_changes can index (two levels deep)
     d  a data source of this name exists (no path)
-    k  an argument of that data source           r  a required argument
+    k  an argument of that data source
 """
 
 import sys
@@ -25,6 +26,8 @@ def attribute_words(block: Json, prefix: str = "") -> Iterator[str]:
             continue
         if member.get("write_only"):
             yield f"w:{path}"
+        if member.get("nesting_mode") == "list" and path.count(".") < 2 and inner and inner.get("attributes"):
+            yield f"l:{path}"
         if is_map(member):
             yield f"m:{path}"
         elif inner and path.count(".") < MAX_DEPTH - 1:
@@ -38,7 +41,6 @@ def lookup_words(resource: Json, data_source: Json) -> Iterator[str]:
         settable = member.get("required") or member.get("optional") or "block" in member
         if settable and name in own and name not in ("id", "tags", "timeouts"):
             yield f"k:{name}"
-    yield from (f"r:{name}" for name, member in own.items() if member.get("required") or member.get("min_items"))
 
 
 def main() -> None:

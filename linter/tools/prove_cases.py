@@ -28,6 +28,17 @@ class Prover:
         with sandbox(self.prefix, self.tool, folder) as box:
             return box.settle(), box.plan(f"-var={case['then']}") if "then" in case else None
 
+    def fix_faults(self, bad: Path, findings: list[Json]) -> Iterator[str]:
+        """Where every finding has a fix, the fixed twin must apply from an empty state and settle."""
+        if findings and all("fix" in finding for finding in findings):
+            fixed = Path(shutil.copytree(bad, bad.with_name("fixed")))
+            tfsettle(self.binary, fixed, "check", "--fix", "--unsafe-fixes")
+            with sandbox(self.prefix, self.tool, fixed) as box:
+                changed = box.settle().changed()
+            print("fixed and applied:", findings[0]["address"], flush=True)
+            if changed:
+                yield f"the fixed twin plans {sorted(changed)}"
+
     def faults(self, folder: Path, case: Json) -> Iterator[str]:
         with tempfile.TemporaryDirectory() as scratch:
             bad, good = (Path(shutil.copytree(folder / twin, Path(scratch) / twin)) for twin in ("bad", "good"))
@@ -40,6 +51,7 @@ class Prover:
                 yield f"the good twin plans {sorted(good_plan.changed())}, or gets a finding"
             if not findings:
                 yield "the bad twin gets no finding"
+            yield from self.fix_faults(bad, findings)
             if bad_then and good_then:
                 yield from after_change(findings, bad_plan, bad_then, good_then)
             elif not without_keys(bad_plan.changed()) & named(findings):

@@ -103,6 +103,11 @@ impl<'m, 'a> Analysis<'m, 'a> {
                 let room = MAX_RELATED.saturating_sub(first.finding.related.len());
                 let ends = draft.finding.related.iter().filter(|label| label.address.is_some()).take(room);
                 ends.for_each(|label| first.finding.relate(label.clone()));
+                if let Some((fix, more)) =
+                    first.finding.fix.as_mut().zip(draft.finding.fix.take()).filter(|(fix, more)| !fix.collides(more))
+                {
+                    fix.edits.extend(more.edits);
+                }
                 first.finding.absorb(draft.finding);
             }
         }

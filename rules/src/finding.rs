@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tfsettle_engine::Span;
 use tfsettle_engine::changes::Action;
 
-use crate::Rule;
+use crate::{Fix, Rule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -68,6 +68,7 @@ pub struct Finding {
     pub related: Vec<Label>,
     pub consequences: Vec<Consequence>,
     pub references: Vec<String>,
+    pub fix: Option<Fix>,
     pub roots: BTreeSet<PathBuf>,
     /// The environments that it holds in, when its root has several.
     pub environments: BTreeSet<String>,
@@ -91,6 +92,7 @@ impl Finding {
             related: Vec::new(),
             consequences: Vec::new(),
             references: Vec::new(),
+            fix: None,
             roots: BTreeSet::new(),
             environments: BTreeSet::new(),
             fingerprint: String::new(),

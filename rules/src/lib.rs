@@ -5,6 +5,7 @@ mod blame;
 pub mod catalog;
 mod checks;
 mod finding;
+mod fixes;
 mod matching;
 mod provider_facts;
 mod rule;
@@ -12,5 +13,6 @@ mod volatility;
 
 pub use analysis::{RootReport, analyse, compare_roots, syntax_finding};
 pub use finding::{Consequence, Finding, Label, Severity, merge};
+pub use fixes::{Edit, Editor, Fix};
 pub use provider_facts::ProviderFacts;
 pub use rule::Rule;

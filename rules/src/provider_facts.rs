@@ -82,9 +82,13 @@ impl ProviderFacts {
         digest_paths(type_name, "k:").collect()
     }
 
-    /// Only given for types that have a data source.
-    pub fn required_arguments(type_name: &str) -> Vec<&'static str> {
-        digest_paths(type_name, "r:").collect()
+    pub fn is_list_block(type_name: &str, path: &str) -> bool {
+        digest_paths(type_name, "l:").any(|listed| listed == path)
+    }
+
+    pub fn is_unknown_until_created(instance: &Instance, attribute: &str) -> bool {
+        instance.argument(attribute).is_none()
+            && (matches!(attribute, "id" | "arn") || ProviderFacts.is_computed_only(instance.type_name(), attribute))
     }
 
     pub fn is_commonly_shared(type_name: &str) -> bool {
@@ -137,10 +141,21 @@ impl Facts for ProviderFacts {
         }
     }
 
-    fn compute<'a>(&self, heap: Heap<'a>, instance: &Instance<'a>, attribute: &str) -> Option<Value<'a>> {
+    fn compute<'a>(&self, heap: Heap<'a>, instance: &'a Instance<'a>, attribute: &str) -> Option<Value<'a>> {
         match (instance.type_name(), attribute) {
             ("data.aws_iam_policy_document", "json" | "minified_json") => Some(policy_document(heap, instance.config)),
             ("data.aws_default_tags", "tags") => default_tags(heap, instance.provider.config),
+            (name, "member")
+                if (name.ends_with("_service_account") || name.ends_with("_service_identity"))
+                    && name.contains("google_") =>
+            {
+                let email = if name.contains("google_storage_") { "email_address" } else { "email" };
+                heap.concatenate(&[
+                    Kind::String("serviceAccount:").into(),
+                    instance.attribute(heap, email, instance.header()),
+                ])
+                .ok()
+            }
             ("data.null_data_source", "outputs") => instance.argument("inputs"),
             _ => None,
         }

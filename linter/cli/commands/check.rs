@@ -1,12 +1,13 @@
 //! `tfsettle check`
 
-use std::path::{Path, PathBuf};
+use std::io::IsTerminal;
 
 use tfsettle_engine::Workspace;
-use tfsettle_rules::Severity;
+use tfsettle_rules::{Fix, Severity};
 
 use crate::arguments::Check;
 use crate::config::{self, Configuration};
+use crate::fixing::{self, Fixer};
 use crate::remote::cache::Cache;
 use crate::report::{Format, Report, View};
 use crate::scan::selection::Selection;
@@ -27,19 +28,50 @@ pub fn run(arguments: &Check) -> Result<Outcome, Failure> {
     let workspace: &mut Workspace = Box::leak(Box::default());
     selection.workspaces.iter().for_each(|top| workspace.allow(top.clone()));
     let common = inputs::common_root(workspace, &arguments.inputs)?;
-    let scan = Scan { workspace, selection: &selection, configuration: &configuration, cache: &cache, common: &common };
-    let mut report = scan.run(&terminal::progress("Checking"))?;
-
     let fails_on = arguments.fail_on.severity();
     // What fails the run is shown, unless the user says otherwise.
     let min_severity =
         arguments.min_severity.map(Into::into).or(fails_on.filter(|&severity| severity == Severity::Hint));
+    let accepted = match &arguments.baseline {
+        None if !arguments.no_baseline && arguments.write_baseline.is_none() => {
+            selection.configured_baseline(&configuration)?
+        }
+        given => given.clone(),
+    };
+
+    let (mut fixer, mut rounds_left) =
+        (Fixer::default(), if arguments.fix || arguments.diff { fixing::MAX_ROUNDS } else { 0 });
+    let mut report = loop {
+        let scan =
+            Scan { workspace, selection: &selection, configuration: &configuration, cache: &cache, common: &common };
+        let mut report = scan.run(&terminal::progress("Checking"))?;
+        accepted.iter().try_for_each(|path| baseline::apply(path, &mut report))?;
+        let accepts = |fix: &Fix| {
+            (fix.check.is_none() || arguments.unsafe_fixes)
+                && fixing::is_editable(workspace, fix, selection.workspaces.iter())
+        };
+        let changed = if rounds_left > 0 {
+            fixer.round(&report, View { min_severity, has_color: false }, accepts)
+        } else {
+            Vec::new()
+        };
+        if changed.is_empty() {
+            break report;
+        }
+        rounds_left -= 1;
+        changed.into_iter().for_each(|(path, text)| workspace.set_buffer(&path, Some(text)));
+    };
+    if arguments.diff {
+        terminal::print(&fixer.diff(&report, std::io::stdout().is_terminal())?)?;
+        fixer.applied.iter().for_each(|fix| eprintln!("Would fix {fix}"));
+        return Ok(if fixer.applied.is_empty() { Outcome::Clean } else { Outcome::Found });
+    }
+    fixer.write()?;
+    fixer.applied.iter().for_each(|fix| eprintln!("Fixed {fix}"));
     if let Some(path) = &arguments.write_baseline {
         let written = baseline::write(path, &report, &selection, min_severity.unwrap_or(Severity::Warning))?;
         eprintln!("Wrote {} to {}.", counted(written, "finding"), terminal::printable(&path.display().to_string()));
-    }
-    if let Some(path) = baseline_path(arguments, &selection, &configuration)? {
-        baseline::apply(&path, &mut report)?;
+        baseline::apply(path, &mut report)?;
     }
     write_reports(arguments, &report, min_severity)?;
     let fails = report.findings.iter().any(|finding| fails_on.is_some_and(|least| finding.severity >= least));
@@ -58,16 +90,6 @@ fn select(arguments: &Check) -> Result<Selection, Failure> {
         None => return Selection::new(&arguments.paths),
     };
     Ok(Selection::of_changes(&changed))
-}
-
-fn baseline_path(
-    arguments: &Check,
-    selection: &Selection,
-    configuration: &Configuration,
-) -> Result<Option<PathBuf>, Failure> {
-    let settings = selection.folders.first().map(|folder| configuration.of(folder)).transpose()?;
-    let configured = settings.as_ref().and_then(|settings| settings.baseline()).filter(|_| !arguments.no_baseline);
-    Ok(arguments.write_baseline.as_deref().or(arguments.baseline.as_deref()).or(configured).map(Path::to_owned))
 }
 
 fn write_reports(arguments: &Check, report: &Report, min_severity: Option<Severity>) -> Result<(), Failure> {

@@ -31,6 +31,22 @@ struct Entry<'r> {
     related: Vec<Related<'r>>,
     consequences: Vec<Consequence<'r>>,
     references: &'r [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fix: Option<Fix<'r>>,
+}
+
+#[derive(Serialize)]
+struct Fix<'r> {
+    title: &'r str,
+    safe: bool,
+    check: Option<&'r str>,
+    edits: Vec<Edit<'r>>,
+}
+
+#[derive(Serialize)]
+struct Edit<'r> {
+    location: Location,
+    text: &'r str,
 }
 
 #[derive(Serialize)]
@@ -77,7 +93,7 @@ pub fn render(report: &Report, view: View) -> String {
         skipped: skipped.collect(),
         summary: Summary {
             files: report.files,
-            roots: report.roots,
+            roots: report.analysed.len(),
             errors: report.count(Severity::Error),
             warnings: report.count(Severity::Warning),
             hints: report.count(Severity::Hint),
@@ -114,6 +130,16 @@ fn entry<'r>(report: &Report, finding: &'r Finding) -> Entry<'r> {
             .map(|one| Consequence { address: &one.address, action: one.action.name() })
             .collect(),
         references: &finding.references,
+        fix: finding.fix.as_ref().map(|fix| Fix {
+            title: &fix.title,
+            safe: fix.check.is_none(),
+            check: fix.check.as_deref(),
+            edits: fix
+                .edits
+                .iter()
+                .map(|edit| Edit { location: report.location(edit.span), text: &edit.text })
+                .collect(),
+        }),
     }
 }
 

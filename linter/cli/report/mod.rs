@@ -34,7 +34,8 @@ pub struct Report<'w> {
     /// Where the values of sensitive variables are written.
     pub secrets: Vec<Span>,
     pub files: usize,
-    pub roots: usize,
+    /// The folders that were analysed as roots or libraries.
+    pub analysed: Vec<PathBuf>,
     /// The module calls that were followed.
     pub calls: usize,
     pub suppressed: usize,
@@ -73,7 +74,7 @@ impl<'w> Report<'w> {
             skipped: Vec::new(),
             secrets: Vec::new(),
             files: 0,
-            roots: 0,
+            analysed: Vec::new(),
             calls: 0,
             suppressed: 0,
             baselined: 0,

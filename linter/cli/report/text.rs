@@ -125,6 +125,10 @@ fn notes(report: &Report, finding: &Finding, repeats: &[&Finding]) -> Vec<String
     // Only its first line is prose. The rest is code to paste.
     let mut help = finding.help.lines().map(printable);
     notes.extend(help.next().map(|first| help.fold(wrap(&format!("help: {first}")), |all, line| all + "\n" + &line)));
+    notes.extend(finding.fix.as_ref().map(|fix| {
+        let flags = if fix.check.is_some() { "--fix --unsafe-fixes" } else { "--fix" };
+        printable(&format!("fix ({flags}): {}", fix.title))
+    }));
     notes.extend(finding.row.as_ref().map(|row| format!("more: tfsettle explain {row}")));
     if !repeats.is_empty() {
         let places = repeats
@@ -157,7 +161,7 @@ pub fn consequences(finding: &Finding) -> Option<String> {
     Some(if more > 0 { format!("{text}\n      and {more} more") } else { text })
 }
 
-fn wrap(text: &str) -> String {
+pub fn wrap(text: &str) -> String {
     textwrap::fill(
         text,
         textwrap::Options::new(NOTE_WIDTH)
@@ -198,7 +202,12 @@ pub fn totals(report: &Report) -> String {
     }
     found.extend((report.suppressed > 0).then(|| format!("{} suppressed", report.suppressed)));
     found.extend((report.baselined > 0).then(|| format!("{} in the baseline", report.baselined)));
-    format!("Checked {} in {}: {}.", counted(report.files, "file"), counted(report.roots, "root"), found.join(", "))
+    format!(
+        "Checked {} in {}: {}.",
+        counted(report.files, "file"),
+        counted(report.analysed.len(), "root"),
+        found.join(", ")
+    )
 }
 
 fn summary(report: &Report, shown: &[&Finding]) -> String {

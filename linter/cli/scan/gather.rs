@@ -36,7 +36,7 @@ impl<'s> Scan<'s> {
     pub(super) fn gather(&self, graph: &ModuleGraph, mut analysed: Vec<Analysed>) -> Result<Report<'s>, Failure> {
         analysed.sort_by(|a, b| a.folder.cmp(&b.folder));
         let (mut report, mut all) = (Report::new(self.workspace), Gathered::default());
-        report.roots = analysed.len();
+        report.analysed = analysed.iter().map(|one| one.folder.clone()).collect();
         let touches_selection = |finding: &Finding| finding.labels().any(|label| self.is_selected(label.span));
         let across_roots = tfsettle_rules::compare_roots(analysed.iter().map(|one| &one.report));
         all.findings.extend(

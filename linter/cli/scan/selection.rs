@@ -182,9 +182,40 @@ impl Selection {
                 }
             }
         }
+        Ok(Self::graph_of(workspace, configuration, folders))
+    }
+
+    pub fn graph_of(
+        workspace: &Workspace,
+        configuration: &Configuration,
+        folders: impl IntoIterator<Item = PathBuf>,
+    ) -> ModuleGraph {
         let checkout =
             |folder: &Path, source: &ModuleSource| Some(configuration.of(folder).ok()?.checkout(source)?.folder);
-        Ok(ModuleGraph::load(workspace, folders, &checkout))
+        ModuleGraph::load(workspace, folders, &checkout)
+    }
+
+    /// The first source file of a folder may exist only in an editor.
+    pub fn add_unsaved<'p>(&mut self, paths: impl Iterator<Item = &'p PathBuf>) {
+        let sources =
+            paths.filter(|path| path.file_name().is_some_and(|name| discover::is_terraform(&name.to_string_lossy())));
+        for folder in sources.filter_map(|path| path.parent()).filter(|folder| folder.is_dir()) {
+            self.folders.insert(folder.to_owned());
+            self.whole.insert(folder.to_owned());
+        }
+    }
+
+    /// Widens the selection to every file of the selected folders.
+    pub fn add_files_of(&mut self, workspace: &Workspace, graph: &ModuleGraph) {
+        let files =
+            graph.modules().filter(|module| self.folders.contains(&module.folder)).flat_map(|module| &module.files);
+        self.paths.extend(files.map(|&file| workspace.source(file).path.clone()));
+        self.whole.extend(self.folders.iter().cloned());
+    }
+
+    pub fn configured_baseline(&self, configuration: &Configuration) -> Result<Option<PathBuf>, Failure> {
+        let settings = self.folders.first().map(|folder| configuration.of(folder)).transpose()?;
+        Ok(settings.and_then(|settings| settings.baseline().map(Path::to_owned)))
     }
 
     /// Whether a folder sits under one named `modules`, within its workspace.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use tfsettle_engine::syntax::{self, Attribute, Block, ExprKind};
 use tfsettle_engine::{FileId, Skipped, SourceFile, Span, Workspace};
 use tfsettle_rules::catalog::Catalog;
-use tfsettle_rules::{Finding, Label, Rule, Severity};
+use tfsettle_rules::{Editor, Finding, Fix, Label, Rule, Severity};
 
 use crate::failure::closest;
 
@@ -90,12 +90,25 @@ impl Suppressions {
                 findings.push(match known().any(|name| name == text) {
                     true => {
                         let severity = if hides_unseen { Severity::Hint } else { Severity::Warning };
-                        report(
-                            severity,
-                            *span,
-                            format!("there is no `{text}` finding to suppress here"),
-                            "remove it".to_owned(),
-                        )
+                        let mut editor = Editor::new(workspace);
+                        match one.names.len() {
+                            // A line comment takes in the carriage return that ends its line.
+                            1 => editor.remove(Span {
+                                end: one.comment.start + editor.text(one.comment).trim_end().len() as u32,
+                                ..one.comment
+                            }),
+                            _ => editor.remove_listed(*span),
+                        }
+                        let fix = editor.finish("Remove the suppression", None).filter(|_| !hides_unseen);
+                        Finding {
+                            fix,
+                            ..report(
+                                severity,
+                                *span,
+                                format!("there is no `{text}` finding to suppress here"),
+                                "remove it".to_owned(),
+                            )
+                        }
                     }
                     false => {
                         let help = closest(text, known())
@@ -110,6 +123,24 @@ impl Suppressions {
         findings.retain(|finding| !self.silences(workspace, finding));
         findings
     }
+}
+
+/// The comment that would silence a finding.
+pub fn add_comment(workspace: &Workspace, finding: &Finding) -> Option<Fix> {
+    let (mut editor, span) = (Editor::new(workspace), finding.primary.span);
+    let document = workspace.document(&workspace.source(span.file));
+    let mut around: Vec<&Attribute> = document.attributes.iter().collect();
+    document
+        .blocks
+        .iter()
+        .filter(|block| block.span.contains(span))
+        .for_each(|block| block.body.each_attribute(&mut |one| around.push(one)));
+    // Inside a heredoc the comment would be text, so it goes above the argument.
+    let has_heredoc = |whole: &Span| whole.contains(span) && editor.text(whole.to(span)).contains("<<");
+    let anchor = around.iter().map(|one| one.span()).find(has_heredoc).unwrap_or(span);
+    let name = finding.row.as_deref().unwrap_or(finding.rule.name());
+    editor.insert_before(editor.lines(anchor), &format!("{}# {MARKER} {name}\n", editor.indent(anchor)));
+    editor.finish(format!("Suppress {name} here"), None).filter(|_| finding.rule != Rule::UnusedSuppression)
 }
 
 fn read(workspace: &Workspace, source: &SourceFile) -> Vec<Suppression> {

@@ -29,7 +29,7 @@ pub trait Facts: Sync {
     }
 
     /// The value of a computed attribute that follows from the configuration alone.
-    fn compute<'a>(&self, _heap: Heap<'a>, _instance: &Instance<'a>, _attribute: &str) -> Option<Value<'a>> {
+    fn compute<'a>(&self, _heap: Heap<'a>, _instance: &'a Instance<'a>, _attribute: &str) -> Option<Value<'a>> {
         None
     }
 }

@@ -46,7 +46,9 @@ pub struct Files {
 
 impl Files {
     pub fn allow(&mut self, folder: PathBuf) {
-        self.readable.push(folder);
+        if !self.readable.contains(&folder) {
+            self.readable.push(folder);
+        }
     }
 
     pub fn set_buffer(&mut self, path: PathBuf, text: Option<String>) {

@@ -126,6 +126,9 @@ pub struct Link {
     /// Any attributes of one resource will do, and not only its names.
     #[serde(default)]
     pub any_attribute: bool,
+    /// The link fails only if both names are known, and differ.
+    #[serde(default)]
+    pub unless_different: bool,
     /// Every argument agrees, apart from these.
     pub all_except: Option<Vec<String>>,
 }
@@ -249,6 +252,16 @@ impl Row {
     pub fn family(&self) -> &str {
         let first = self.types.first().map_or("", |name| name.trim_start_matches("data."));
         first.split('_').next().unwrap_or_default()
+    }
+
+    /// The types that its conditions expect a reference to.
+    pub fn referred_types(&self) -> Vec<&str> {
+        let (mut types, mut pending) = (Vec::new(), Vec::from_iter(&self.when));
+        while let Some(condition) = pending.pop() {
+            types.extend(condition.refers_to.iter().filter_map(|target| Some(target.rsplit_once('.')?.0)));
+            pending.extend([&condition.any, &condition.all, &condition.has].into_iter().flatten());
+        }
+        types
     }
 
     pub fn highest_severity(&self) -> Severity {

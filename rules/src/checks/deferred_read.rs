@@ -1,9 +1,9 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
+use tfsettle_engine::Span;
 use tfsettle_engine::changes::{self, Action, Change, Target, Wait, WaitKind};
 use tfsettle_engine::model::Instance;
 use tfsettle_engine::version::Version;
-use tfsettle_engine::{Facts, Span};
 
 use crate::analysis::{Analysis, Draft, Unsettled};
 use crate::blame::{self, short_name};
@@ -174,6 +174,8 @@ fn report<'a>(analysis: &Analysis<'_, 'a>, severity: Severity, group: &[Deferral
             .to_owned(),
     );
     finding.help = advice(first);
+    finding.fix =
+        group.iter().filter(|_| !is_module).find_map(|one| crate::fixes::pass_through_locals(analysis.model, one.data));
     finding.count = group.len();
     let existence = tfsettle_engine::model::Existence { guard: &[], ..first.data.existence };
     blame::qualify(analysis.model, &mut finding, &[existence], &[]);
@@ -217,10 +219,9 @@ fn advice(deferral: &Deferral) -> String {
 }
 
 /// Only an attribute that is unknown until creation still holds the read back in the first plan of a new environment.
-pub fn may_pass_through_local(deferral: &Deferral) -> bool {
+fn may_pass_through_local(deferral: &Deferral) -> bool {
     let (Target::Resource(target), Some(attribute)) = (deferral.target, deferral.wait.attribute) else { return false };
-    target.argument(attribute).is_none()
-        && (matches!(attribute, "id" | "arn") || ProviderFacts.is_computed_only(target.type_name(), attribute))
+    ProviderFacts::is_unknown_until_created(target, attribute)
 }
 
 fn in_check<'a>(data: &'a Instance<'a>) -> Draft<'a> {

@@ -67,7 +67,7 @@ fn report<'a>(model: &Model<'a>, import: &Import<'a>) -> Option<Finding> {
     finding.notes.push(
         "Two owners undo each other's changes, and destroying this stack deletes the object for everyone.".to_owned(),
     );
-    finding.help = help(model, target);
+    (finding.help, finding.fix) = (help(model, target), crate::fixes::import_to_data(model, import));
     blame::qualify(model, &mut finding, &[tfsettle_engine::model::Existence { guard: &[], ..target.existence }], &[]);
     Some(finding)
 }

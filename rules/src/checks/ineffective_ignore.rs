@@ -9,14 +9,20 @@ use super::volatile_value;
 use crate::analysis::{Analysis, Draft, Unsettled};
 use crate::blame::{self, short_name};
 use crate::volatility::Sink;
-use crate::{Finding, Label, ProviderFacts, Rule, Severity};
+use crate::{Finding, Label, ProviderFacts, Rule, Severity, fixes};
 
 /// Why an entry does nothing.
 struct Fault {
     reason: String,
-    help: String,
+    remedy: Remedy,
     /// The keys that it was meant to cover.
     meant: Vec<String>,
+}
+
+enum Remedy {
+    Write(String),
+    Remove,
+    Advice(String),
 }
 
 /// Takes out of `sinks` the volatile values that a failing entry was meant to cover.
@@ -51,16 +57,16 @@ fn fault(instance: &Instance, entry: &IgnoreEntry) -> Option<Fault> {
         path[index] = IgnoreStep::Key(key.into());
         IgnoreEntry { span: entry.span, path }
     };
-    let (reason, help) = match ignore_effect(instance, entry) {
+    let (reason, remedy) = match ignore_effect(instance, entry) {
         IgnoreEffect::DotOnMap(index) => {
-            ("a map key written with a dot matches nothing".to_owned(), format!("write `{}`", with_step(index, entry.path[index].name()?)))
+            ("a map key written with a dot matches nothing".to_owned(), Remedy::Write(with_step(index, entry.path[index].name()?).to_string()))
         }
         IgnoreEffect::UnknownMap => (
             "the whole map is unknown at plan".to_owned(),
-            "keep the map's keys known: do not filter on, `try` or re-encode a volatile value (`v != null` is safe); or ignore `all`".to_owned(),
+            Remedy::Advice("keep the map's keys known: do not filter on, `try` or re-encode a volatile value (`v != null` is safe); or ignore `all`".to_owned()),
         ),
         IgnoreEffect::Works if is_computed_only(instance, &meant) => {
-            ("only the provider sets it, so it is never compared".to_owned(), "remove the entry".to_owned())
+            ("only the provider sets it, so it is never compared".to_owned(), Remedy::Remove)
         }
         IgnoreEffect::Works => {
             let (IgnoreStep::Key(key), [map @ .., _]) = (entry.path.last()?, meant.as_slice()) else { return None };
@@ -69,16 +75,16 @@ fn fault(instance: &Instance, entry: &IgnoreEntry) -> Option<Fault> {
                 return None;
             }
             if key.contains('*') {
-                ("keys have no wildcards".to_owned(), format!("list each key, or ignore all of `{}`", map.join(".")))
+                ("keys have no wildcards".to_owned(), Remedy::Advice(format!("list each key, or ignore all of `{}`", map.join("."))))
             } else {
                 let is_listed = |real: &str| instance.ignores(&map.iter().map(String::as_str).chain([real]).collect::<Vec<_>>());
                 let real = keys.into_iter().find(|real| real.eq_ignore_ascii_case(key) && !is_listed(real))?;
-                let help = format!("write `{}`", with_step(entry.path.len() - 1, real));
-                return Some(Fault { reason: format!("the key is spelled {}", quote(real)), help, meant: [map, &[real.to_owned()]].concat() });
+                let remedy = Remedy::Write(with_step(entry.path.len() - 1, real).to_string());
+                return Some(Fault { reason: format!("the key is spelled {}", quote(real)), remedy, meant: [map, &[real.to_owned()]].concat() });
             }
         }
     };
-    Some(Fault { reason, help, meant })
+    Some(Fault { reason, remedy, meant })
 }
 
 /// An older provider may have let the attribute be set, so one that is set is never counted.
@@ -107,7 +113,7 @@ fn merged_tags<'s, 'm: 's, 'a: 's>(
     let is_missed = |sink: &Sink| sink.keys.iter().zip(&meant).all(|(key, meant)| key == meant);
     (entry.attribute() == "tags_all" && sinks.any(is_missed)).then(|| Fault {
         reason: "the old value is read back into `tags`".to_owned(),
-        help: format!("write `{}`", entry.to_string().replacen("tags_all", "tags", 1)),
+        remedy: Remedy::Write(entry.to_string().replacen("tags_all", "tags", 1)),
         meant,
     })
 }
@@ -135,7 +141,12 @@ fn report<'a>(
         message,
     );
     finding.relate(Label::new(entry.span, "has no effect").at(instance.address()));
-    finding.help = fault.help + drift_note(model);
+    let (help, fix) = match fault.remedy {
+        Remedy::Write(corrected) => (format!("write `{corrected}`"), fixes::rewrite_entry(model, entry, &corrected)),
+        Remedy::Remove => ("remove the entry".to_owned(), fixes::remove_entry(model, instance, entry)),
+        Remedy::Advice(advice) => (advice, None),
+    };
+    (finding.help, finding.fix) = (help + drift_note(model), fix.filter(|_| !instance.module.is_downloaded));
     match missed.iter().min_by_key(|sink| sink.path.conditions.len()) {
         Some(sink) => {
             let (made_at, source) = sink.source();

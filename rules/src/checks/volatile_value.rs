@@ -4,6 +4,7 @@ use tfsettle_engine::value::{Basis, StepKind};
 
 use crate::analysis::{Analysis, Draft};
 use crate::blame::{self, short_name};
+use crate::fixes;
 use crate::volatility::{Holder, Sink};
 use crate::{Consequence, Finding, Label, Rule, Severity};
 
@@ -113,6 +114,10 @@ fn report<'a>(analysis: &Analysis<'_, 'a>, sink: &Sink<'_, 'a>) -> Draft<'a> {
     }
     blame::qualify(model, &mut finding, &[existence], &sink.path.conditions);
 
+    // Ignoring a deliberate trigger would stop the work, and a default tag is better mended where it is set.
+    if let (Holder::Resource(instance), false) = (sink.holder, is_deliberate(sink)) {
+        finding.fix = fixes::add_ignore(model, instance, &sink.keys);
+    }
     let mut draft = Draft::new(finding, Vec::from_iter(change));
     if is_deliberate(sink) {
         let finding = &mut draft.finding;
@@ -146,22 +151,15 @@ fn advice(sink: &Sink) -> String {
         StepKind::Volatile("bcrypt") => "use the `bcrypt_hash` of a `random_password`",
         _ => "keep the time in a `time_static` resource",
     };
-    match sink.instance().filter(|instance| instance.is_managed()).map(|instance| ignore_entry(instance, &sink.keys)) {
-        Some(entry) if !entry.is_empty() => {
+    match sink
+        .instance()
+        .filter(|instance| instance.is_managed())
+        .and_then(|instance| fixes::narrowest_entry(instance, &sink.keys))
+    {
+        Some(entry) => {
             format!("{stable}; or, to keep the first value, add `{entry}` to `ignore_changes`")
         }
         _ => stable.to_owned(),
-    }
-}
-
-/// The narrowest entry of `ignore_changes` that covers the value at `keys`.
-pub fn ignore_entry(instance: &Instance, keys: &[&str]) -> String {
-    use tfsettle_engine::Facts;
-    match keys {
-        [argument, key, ..] if crate::ProviderFacts.is_map(instance.type_name(), argument) => {
-            format!("{argument}[{}]", tfsettle_engine::syntax::quote(key))
-        }
-        _ => keys.first().copied().unwrap_or_default().to_owned(),
     }
 }
 

@@ -200,12 +200,26 @@ impl<'s, 'a> Subject<'s, 'a> {
             })
         };
         // The other resource's values say nothing of where ours is written.
+        // A resource that ignores changes to what is asked of it does not fight for it.
+        let is_idle = |read: &Read| {
+            whose
+                .iter()
+                .filter(|one| one.differs_from.is_some())
+                .any(|one| read.instance.ignores_part_of(&paths::segments(one.at.as_deref().unwrap_or_default())))
+        };
         let describe = |read: Read<'a>| match (Subject { inner: Some(read.instance.config), ..*self }).all(whose) {
             Verdict::Yes(proof) => Verdict::Yes(Proof { conditions: proof.conditions, ..Proof::default() }),
             other => other,
         };
         let is_unseen = matches!(value.kind, Kind::Opaque(..)) && value.flow.reads().next().is_none();
-        Verdict::any(value.flow.reads().filter(is_target).map(describe).chain(is_unseen.then_some(Verdict::Unknown)))
+        Verdict::any(
+            value
+                .flow
+                .reads()
+                .filter(|read| is_target(read) && !is_idle(read))
+                .map(describe)
+                .chain(is_unseen.then_some(Verdict::Unknown)),
+        )
     }
 }
 

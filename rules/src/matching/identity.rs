@@ -43,6 +43,12 @@ impl<'a> Names<'a> {
         Names { value, objects, spellings }
     }
 
+    /// Its plain name is known, so a different one names another object.
+    pub fn is_spelled_out(&self) -> bool {
+        let is_plain = |value: Value| value.as_str().is_some_and(|text| !text.contains([':', '/']));
+        is_plain(self.value) || self.objects.iter().any(|object| object.argument("name").is_some_and(is_plain))
+    }
+
     /// Values that name one object share at least one key.
     pub fn keys(&self) -> impl Iterator<Item = Identity> {
         self.spellings.iter().copied().chain(self.objects.iter().map(|object| identity_of(("object", object.id))))
@@ -58,14 +64,15 @@ impl<'a> Names<'a> {
     }
 }
 
-/// Two resources of one type are two objects, and so are two lookups that ask for different things.
+/// Two managed resources are two objects, and so are two lookups that ask for different things.
 fn are_distinct<'a>(a: &Instance<'a>, b: &Instance<'a>) -> bool {
     let disagree = |&(name, value): &(&str, Value<'a>)| {
         value.to_text().is_some()
             && b.argument(name).is_some_and(|other| other.to_text().is_some() && spelling(value) != spelling(other))
     };
-    a.resource.type_name() == b.resource.type_name()
-        && ((a.is_managed() && b.is_managed()) || a.config.as_map().is_some_and(|map| map.entries.iter().any(disagree)))
+    (a.is_managed() && b.is_managed())
+        || (a.resource.type_name() == b.resource.type_name()
+            && a.config.as_map().is_some_and(|map| map.entries.iter().any(disagree)))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -123,6 +130,18 @@ pub fn agreement<'a>(heap: Heap<'a>, a: Value<'a>, b: Value<'a>) -> Agreement {
         (Kind::List(_), _) if !matches!(b.kind, Kind::Opaque(..) | Kind::Null) => agreement(heap, a, heap.list(&[b])),
         (_, Kind::List(_)) if !matches!(a.kind, Kind::Opaque(..) | Kind::Null) => agreement(heap, heap.list(&[a]), b),
         _ if Names::of(a, false).compare(&Names::of(b, false)) != Sameness::No => Agreement::Same,
+        // Email addresses are read without regard to case.
+        (Kind::String(a), Kind::String(b)) if a.contains('@') && a.eq_ignore_ascii_case(b) => Agreement::Same,
+        _ if a
+            .flow
+            .reads()
+            .last()
+            .zip(b.flow.reads().last())
+            .is_some_and(|(a, b)| a.instance.is_data() && are_distinct(a.instance, b.instance))
+            && a.likeness(b) == Likeness::Unknown =>
+        {
+            Agreement::ProbablyDifferent
+        }
         _ if a.likeness(b) == Likeness::Different => Agreement::Different,
         _ if [a, b].iter().any(|value| value.marks().contains(Marks::MANAGED))
             && [a, b].iter().all(|&value| is_traceable(value)) =>

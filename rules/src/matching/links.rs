@@ -77,6 +77,13 @@ impl<'r, 'a> Candidates<'r, 'a> {
                 arguments_agree(self.heap, subject, other, exceptions).then_some(())?;
                 continue;
             }
+            if link.unless_different {
+                let differ = |a: &End<'a>, b: &End<'a>| {
+                    a.names.is_spelled_out() && b.names.is_spelled_out() && a.names.compare(&b.names) == Sameness::No
+                };
+                (!ours.first().zip(theirs.first()).is_some_and(|(a, b)| differ(a, b))).then_some(())?;
+                continue;
+            }
             let all = ours.iter().flat_map(|a| theirs.iter().map(move |b| (a.names.compare(&b.names), a, b)));
             let (sameness, a, b) =
                 all.max_by_key(|(sameness, a, b)| (*sameness, std::cmp::Reverse(a.guard.len() + b.guard.len())))?;

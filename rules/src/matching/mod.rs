@@ -45,6 +45,13 @@ pub struct Match<'m, 'a> {
     affected: Affected,
 }
 
+impl Match<'_, '_> {
+    /// The names and the key that lead to what differs.
+    pub fn path(&self) -> Vec<&str> {
+        faulty_path(self.attribute, &self.proof)
+    }
+}
+
 pub fn all<'m, 'a>(analysis: &'m Analysis<'m, 'a>) -> Vec<Match<'m, 'a>> {
     let mut matches = Vec::new();
     for (type_name, instances) in analysis.types() {
@@ -173,8 +180,11 @@ fn is_ignored(row: &Row, instance: &Instance, attribute: &str, proof: &Proof) ->
     if row.effect == crate::catalog::Effect::Hazard || row.recreates {
         return false;
     }
-    let mut path: Vec<&str> = segments(attribute).into_iter().take_while(|segment| !segment.starts_with('*')).collect();
-    path.extend(proof.key);
+    let path = faulty_path(attribute, proof);
     // Without a key at fault, an entry for any part of the attribute may be the right one.
     if proof.key.is_some() { instance.ignores(&path) } else { instance.ignores_part_of(&path) }
+}
+
+fn faulty_path<'p, 'a: 'p>(attribute: &'p str, proof: &Proof<'a>) -> Vec<&'p str> {
+    segments(attribute).into_iter().take_while(|segment| !segment.starts_with('*')).chain(proof.key).collect()
 }

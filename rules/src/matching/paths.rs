@@ -1,6 +1,6 @@
 //! Walks a dotted path through blocks, lists, maps, alternatives and JSON text.
 
-use tfsettle_engine::value::{Basis, Heap, Kind, Value};
+use tfsettle_engine::value::{Basis, Heap, Kind, Presence, Value};
 
 use super::verdict::Verdict;
 
@@ -93,7 +93,8 @@ pub fn collect<'a>(heap: Heap<'a>, value: Value<'a>, path: &[&str]) -> (Vec<Valu
         Verdict::No
     };
     let is_all = |value: Value<'a>| match value.kind {
-        Kind::Opaque(..) => keep(value).and(|| Verdict::Unknown),
+        // It may be a list of anything, unless it is known to be one resource's attribute.
+        Kind::Opaque(_, presence) if presence != Presence::NotEmpty => Verdict::any([keep(value), Verdict::Unknown]),
         _ => elements(heap, value, &keep),
     };
     let verdict = some(heap, value, path, &is_all);

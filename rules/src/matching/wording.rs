@@ -37,6 +37,10 @@ impl<'a> Match<'_, 'a> {
             Finding::new(row.rule, severity, address.clone(), Label::new(primary, effect), self.fill(&row.message));
         finding.row = Some(row.id.clone());
         finding.help = self.fill(&row.advice);
+        finding.fix = crate::fixes::for_row(model, self).filter(|_| self.fits_every_instance());
+        if !self.affected.is_certain {
+            finding.message += " (if an affected release is in use)";
+        }
         finding.references = row.sources.clone();
         finding.notes.push(self.fill(&row.why));
         finding.notes.extend(self.affected.note.clone());
@@ -67,6 +71,13 @@ impl<'a> Match<'_, 'a> {
         Draft::new(finding, changes)
     }
 
+    /// Renaming an argument whose value a caller chooses could be wrong for another caller.
+    fn fits_every_instance(&self) -> bool {
+        let is_chosen_elsewhere = |value: &Value| value.marks().contains(tfsettle_engine::value::Marks::INPUT);
+        !matches!(self.row.fix, Some(crate::catalog::RowFix::Rename(_)))
+            || !self.proof.values.iter().take(1).any(is_chosen_elsewhere)
+    }
+
     /// The argument or block of the target that the proof rests on.
     pub fn own_place(&self) -> Option<Span> {
         let first = super::segments(self.attribute).into_iter().next().unwrap_or_default();
@@ -92,7 +103,10 @@ impl<'a> Match<'_, 'a> {
         };
         let value = |name: &str| match name {
             "self" => Some(own_name.clone()),
-            "other" => self.other.map(|(other, _)| short_name(other)),
+            "other" => self.other.map(|(other, _)| match short_name(other) {
+                same if same == own_name => other.address(),
+                name => name,
+            }),
             "attribute" => Some(self.attribute.to_owned()),
             "key" => self.proof.key.map(|key| key.escape_debug().to_string()),
             "value" => Some(self.proof.values.first().map_or("this value".to_owned(), |&value| blame::describe(value))),

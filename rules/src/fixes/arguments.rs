@@ -1,0 +1,88 @@
+//! The fixes that catalogue rows name.
+
+use tfsettle_engine::model::Instance;
+use tfsettle_engine::syntax::{Attribute, Body};
+use tfsettle_engine::value::StepKind;
+use tfsettle_engine::{Model, Span};
+
+use super::{Editor, Fix, add_ignore};
+use crate::catalog::RowFix;
+use crate::matching::{Match, Target};
+
+pub fn for_row<'a>(model: &Model<'a>, found: &Match<'_, 'a>) -> Option<Fix> {
+    let Target::Resource(instance) = found.target else { return None };
+    match found.row.fix.as_ref()? {
+        RowFix::Reference(attribute) => take_other_attribute(model, found, attribute),
+        _ if instance.module.is_downloaded => None,
+        RowFix::Ignore => add_ignore(model, instance, &found.path()),
+        RowFix::Rename(name) => rename(model, instance, found.own_place()?, name),
+        RowFix::TagBlocks => tag_blocks(model, instance),
+    }
+}
+
+fn take_other_attribute(model: &Model, found: &Match, attribute: &str) -> Option<Fix> {
+    let mut steps = found.proof.values.first()?.flow.own_steps();
+    let (step, read) =
+        steps.find_map(|step| if let StepKind::Read(read) = step.kind { Some((step, read)) } else { None })?;
+    let mut editor = Editor::new(model.workspace);
+    let is_written_there =
+        editor.text(step.span).ends_with(&format!(".{}", read.attribute)) && !step.module.is_downloaded;
+    let is_target = found.row.referred_types().contains(&read.instance.type_name());
+    (is_written_there && is_target)
+        .then(|| editor.replace(Span { start: step.span.end - read.attribute.len() as u32, ..step.span }, attribute))?;
+    editor.finish(
+        format!("Use `{attribute}` in place of `{}`", read.attribute),
+        Some("that nothing else needs this value in its old form"),
+    )
+}
+
+/// The argument that holds `place`, and the body that it is in.
+fn find(body: &Body, place: Span) -> Option<(&Body, &Attribute)> {
+    let own =
+        body.attributes.iter().find(|attribute| attribute.span().contains(place)).map(|attribute| (body, attribute));
+    own.or_else(|| body.blocks.iter().find_map(|block| find(&block.body, place)))
+}
+
+fn rename(model: &Model, instance: &Instance, place: Span, name: &str) -> Option<Fix> {
+    let (body, attribute) =
+        find(&instance.resource.block.body, place).filter(|(_, attribute)| attribute.value.fields().is_empty())?;
+    // Blocks that are written as a list of objects hold the name as a key.
+    if body.attribute(name).is_some() || attribute.value.items().iter().any(|item| !item.fields().is_empty()) {
+        return None;
+    }
+    let mut editor = Editor::new(model.workspace);
+    let before_equals = editor.text(attribute.span()).find('=')?;
+    let is_plain = editor.text(attribute.span())[attribute.name.len()..before_equals].trim().is_empty();
+    let width = if is_plain { before_equals } else { attribute.name.len() };
+    editor.replace(
+        Span { end: attribute.name_span.start + width as u32, ..attribute.name_span },
+        &format!("{:width$}", format!("{name} ")),
+    );
+    editor.finish(
+        format!("Rename `{}` to `{name}`", attribute.name),
+        Some("that every value which reaches it is of that kind, and that the next plan replaces nothing"),
+    )
+}
+
+fn tag_blocks(model: &Model, instance: &Instance) -> Option<Fix> {
+    let mut editor = Editor::new(model.workspace);
+    let tags = instance.resource.block.body.attribute("tags").filter(|tags| editor.starts_line(tags.span()))?;
+    let indent = editor.indent(tags.span());
+    editor.replace(tags.name_span, &format!("dynamic \"tag\" {{\n{indent}  for_each"));
+    // Indenting would change what a heredoc holds.
+    let value = editor.text(tags.value.span);
+    for (at, _) in value.match_indices('\n').filter(|_| !value.contains("<<")) {
+        editor.insert_after(Span { end: tags.value.span.start + at as u32 + 1, ..tags.value.span }, "  ");
+    }
+    let settings = ["key", "value", "propagate_at_launch"]
+        .map(|name| format!("{indent}    {name:19} = tag.value.{name}\n"))
+        .concat();
+    editor.insert_after(
+        editor.lines(tags.span()),
+        &format!("\n\n{indent}  content {{\n{settings}{indent}  }}\n{indent}}}"),
+    );
+    editor.finish(
+        "Write the tags as `tag` blocks",
+        Some("that every element has `key`, `value` and `propagate_at_launch`"),
+    )
+}

@@ -1,0 +1,58 @@
+//! Ends a data source's wait by passing its references through locals.
+
+use indexmap::IndexMap;
+use tfsettle_engine::Model;
+use tfsettle_engine::changes::{self, WaitKind};
+use tfsettle_engine::model::Instance;
+use tfsettle_engine::module::Symbol;
+use tfsettle_engine::syntax::{Accessor, Expr, ExprKind};
+
+use super::{Editor, Fix};
+use crate::ProviderFacts;
+
+/// Every reference must be to an attribute that is unknown until creation, which still holds back the first read.
+pub fn pass_through_locals<'a>(model: &Model<'a>, data: &'a Instance<'a>) -> Option<Fix> {
+    let (module, block) = (data.module.module.filter(|_| !data.module.is_downloaded)?, &data.resource.block);
+    let waits = changes::waits(data);
+    if waits.iter().any(|wait| !matches!(wait.kind, WaitKind::Reference | WaitKind::ModuleDependsOn)) {
+        return None;
+    }
+    let mut references: Vec<&Expr> = Vec::new();
+    block.body.each_attribute(&mut |attribute| {
+        attribute
+            .value
+            .walk(&mut |expr| references.extend(waits.iter().any(|wait| wait.span == expr.span).then_some(expr)));
+    });
+    references.dedup_by_key(|expr| expr.span);
+
+    let (mut editor, mut locals) = (Editor::new(model.workspace), IndexMap::<String, String>::new());
+    for expr in references {
+        let (ExprKind::Reference(_, path), reference) = (&expr.kind, module.reference(expr)?) else { return None };
+        let Symbol::Resource(index) = reference.symbol else { return None };
+        let (target, attribute) = (data.module.resource_instances(index).first()?, reference.attribute?);
+        // A local cannot see `each`, `count` or loop variables, and would be evaluated even where the resource has no such instance.
+        let is_fixed = path.iter().all(|step| !matches!(step, Accessor::Index(key) if !matches!(key.kind, ExprKind::Number(_) | ExprKind::String(_))));
+        let always_exists =
+            ["count", "for_each"].iter().all(|name| target.resource.block.body.attribute(name).is_none());
+        if !is_fixed || !always_exists || !ProviderFacts::is_unknown_until_created(target, attribute) {
+            return None;
+        }
+        let stem =
+            format!("{}_{}", target.resource.name(), path.iter().rev().find_map(Accessor::name)?).replace('-', "_");
+        let is_free =
+            |name: &String| !module.locals.contains_key(name.as_str()) && !locals.values().any(|taken| taken == name);
+        let name =
+            (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}_{number}") }).find(is_free)?;
+        let name = locals.entry(editor.text(expr.span)).or_insert(name);
+        editor.replace(expr.span, &format!("local.{name}"));
+    }
+    let width = locals.values().map(String::len).max()?;
+    let definitions: String =
+        locals.iter().map(|(reference, name)| format!("  {name:width$} = {reference}\n")).collect();
+    editor.insert_after(editor.lines(block.span), &format!("\n\nlocals {{\n{definitions}}}"));
+    let fix = editor.finish(
+        "Pass the reference through a local",
+        Some("that the read does not need a pending change to be applied first"),
+    )?;
+    Some(Fix { reshapes: Some(module.folder.clone()), ..fix })
+}
