@@ -32,6 +32,8 @@ pub fn narrowest(step: &Step, trail: &[Step]) -> Span {
     let (StepKind::Argument(written) | StepKind::Given(written) | StepKind::Setting(written)) = step.kind else {
         return step.span;
     };
+    // What went into a function is no longer a part of its result.
+    let trail = &trail[trail.iter().rposition(|one| matches!(one.kind, StepKind::Function(_))).unwrap_or(0)..];
     let inside =
         trail.iter().find(|inner| matches!(inner.kind, StepKind::Member) && written.value.span.contains(inner.span));
     inside.map_or(step.span, |inner| inner.span)

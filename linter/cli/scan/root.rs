@@ -66,12 +66,8 @@ impl Scan<'_> {
         let mut environments = if is_library { Vec::new() } else { settings.environments(folder) };
         environments.extend(environments.is_empty().then(Environment::default));
         let root = |environment: Environment| {
-            let mut root = Root {
-                folder: folder.to_owned(),
-                is_library,
-                assumed_versions: settings.assumed_versions(),
-                ..self.common.clone()
-            };
+            let mut root = Root { folder: folder.to_owned(), is_library, ..self.common.clone() };
+            root.assumed_versions.extend(settings.assumed_versions());
             let read = |path: &PathBuf| match self.workspace.read(path) {
                 Ok(source) => self.workspace.document(&source),
                 Err(error) => {
