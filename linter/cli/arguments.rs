@@ -27,6 +27,10 @@ pub enum Command {
     Rules(Rules),
     /// Print the page of a rule or a catalogue row, or what is known of a resource type or a module
     Explain { name: String },
+    /// Reduce a real plan to its root causes
+    Triage(Triage),
+    /// Draw the modules, and the chain of each finding
+    Graph(Graph),
     /// Download remote modules to the cache, which `check` then reads offline
     Fetch(Fetch),
     /// Run the language server on standard input and output
@@ -105,6 +109,39 @@ fn parse_output(written: &str) -> Result<Output, String> {
         format: Format::from_str(name, false).map_err(|_| format!("the formats are {}", names().join(", ")))?,
         file,
     })
+}
+
+#[derive(Args)]
+pub struct Triage {
+    /// The output of `terraform plan` or of `terraform show -json PLANFILE`, or - for standard input
+    #[arg(default_value = "-")]
+    pub plan: PathBuf,
+    /// The plan that followed an apply of the first
+    #[arg(value_name = "PLAN2")]
+    pub later_plan: Option<PathBuf>,
+    /// The root that was planned
+    #[arg(long, default_value = ".")]
+    pub dir: PathBuf,
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// The format of the report
+    #[arg(long, default_value = "text")]
+    pub format: crate::triage::render::Format,
+}
+
+#[derive(Args)]
+pub struct Graph {
+    /// What to draw
+    #[arg(default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    /// Also draw each finding and the changes that follow from it
+    #[arg(long)]
+    pub causes: bool,
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// The language of the drawing
+    #[arg(long, default_value = "mermaid")]
+    pub format: crate::commands::graph::Format,
 }
 
 #[derive(Args)]

@@ -13,6 +13,7 @@ mod report;
 mod scan;
 mod server;
 mod terminal;
+mod triage;
 
 use std::process::ExitCode;
 
@@ -54,6 +55,8 @@ fn run(command: Command) -> Result<Outcome, Failure> {
     match command {
         Command::Check(arguments) => commands::check::run(&arguments),
         Command::Lsp { .. } => server::run(),
+        Command::Triage(arguments) => commands::triage::run(&arguments),
+        Command::Graph(arguments) => commands::graph::run(&arguments),
         Command::Fetch(arguments) => commands::fetch::run(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import tomllib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +28,13 @@ class Prover:
         """The plan after applying, and the one after the case's change to a variable."""
         with sandbox(self.prefix, self.tool, folder) as box:
             return box.settle(), box.plan(f"-var={case['then']}") if "then" in case else None
+
+    def verdict(self, folder: Path, case: Json) -> str:
+        try:
+            found = "; ".join(self.faults(folder, case))
+        except RunError as error:
+            found = str(error)
+        return found and f"{folder.name}: {found}"
 
     def fix_faults(self, bad: Path, findings: list[Json]) -> Iterator[str]:
         """Where every finding has a fix, the fixed twin must apply from an empty state and settle."""
@@ -87,18 +95,14 @@ def main() -> int:
     enter_private_network()
 
     prover = Prover(args.prefix.resolve(), args.tool, args.binary.resolve(), args.keep_plans)
-    total, faults = 0, []
-    for folder in sorted((REPOSITORY / "testdata/cases").glob(args.only)):
-        case = tomllib.loads((folder / "case.toml").read_text())
-        if case["evidence"] != "apply" or (args.without_aws and uses_aws(folder)):
-            continue
-        total += 1
-        try:
-            found = "; ".join(prover.faults(folder, case))
-        except RunError as error:
-            found = str(error)
-        faults += [f"{folder.name}: {found}"] if found else []
-    return report(f"cases with {args.tool}", total, faults)
+    folders = sorted((REPOSITORY / "testdata/cases").glob(args.only))
+    cases = [(folder, tomllib.loads((folder / "case.toml").read_text())) for folder in folders]
+    cases = [(folder, case) for folder, case in cases if case["evidence"] == "apply"]
+    cases = [(folder, case) for folder, case in cases if not (args.without_aws and uses_aws(folder))]
+    # Much of a run is spent waiting for the provider's own pauses.
+    with ThreadPoolExecutor(4) as pool:
+        faults = list(filter(None, pool.map(lambda pair: prover.verdict(*pair), cases)))
+    return report(f"cases with {args.tool}", len(cases), faults)
 
 
 if __name__ == "__main__":

@@ -67,22 +67,25 @@ impl<'m, 'a> Analysis<'m, 'a> {
     }
 
     /// The root outputs that are unknown in a plan with `changes`.
-    pub fn unknown_outputs(&self, changes: &[Change<'a>]) -> Vec<String> {
+    pub fn unknown_outputs(&self, changes: &[Change<'a>]) -> Vec<Consequence> {
         let hidden: rustc_hash::FxHashSet<_> =
             changes.iter().filter(|one| one.action != Action::Update).map(|one| one.instance.id).collect();
         let outputs = self.model.outputs.iter().filter(|_| !self.model.root.is_library && !hidden.is_empty());
-        let is_unknown = |value| {
-            self.model
+        let consequence = |output: &tfsettle_engine::model::Output<'a>| {
+            let read = self
+                .model
                 .heap
-                .contents(value)
+                .contents(output.value)
                 .computed_reads(Marks::PENDING)
-                .iter()
-                .any(|read| hidden.contains(&read.instance.id))
+                .into_iter()
+                .find(|read| hidden.contains(&read.instance.id))?;
+            Some(Consequence {
+                address: format!("output.{}", output.block.label(0)),
+                action: Action::Update,
+                because_of: Some(read.instance.address()),
+            })
         };
-        outputs
-            .filter(|output| is_unknown(output.value))
-            .map(|output| format!("output.{}", output.block.label(0)))
-            .collect()
+        outputs.filter_map(consequence).collect()
     }
 
     /// Makes one finding of each cause, and fills in its consequences.
@@ -125,10 +128,12 @@ impl<'m, 'a> Analysis<'m, 'a> {
                 unsettled.entry(change.instance.id).or_insert_with(|| finding.primary.clone());
             }
         }
-        let resources =
-            plan.iter().map(|change| Consequence { address: change.instance.address(), action: change.action });
-        let outputs =
-            self.unknown_outputs(&plan).into_iter().map(|address| Consequence { address, action: Action::Update });
+        let resources = plan.iter().map(|change| Consequence {
+            address: change.instance.address(),
+            action: change.action,
+            because_of: change.because_of.map(Instance::address),
+        });
+        let outputs = self.unknown_outputs(&plan);
         let mut seen = rustc_hash::FxHashSet::default();
         finding.consequences = resources
             .chain(outputs)

@@ -85,28 +85,31 @@ pub fn qualify(model: &Model, finding: &mut Finding, existences: &[Existence], c
     }
     let given: Vec<&Test> = existences.iter().flat_map(|existence| existence.guard).collect();
     let further = conditions.iter().filter(|test| !given.iter().any(|known| known.implies(test)));
-    let mut said = Vec::new();
+    let (mut said, mut is_named) = (Vec::new(), false);
     for test in given.iter().copied().chain(further) {
         let (most, note) = match test.basis {
             Basis::Clock => continue,
             Basis::Period => {
                 (Severity::Warning, Some("Runs within one minute or hour agree; later ones do not.".to_owned()))
             }
-            Basis::Named(name) => (
-                Severity::Warning,
-                Some(format!("This happens when `{}` is {name:?}.", one_line(&model.text(test.span)))),
-            ),
+            Basis::Named(_) => (Severity::Warning, None),
             Basis::Intended => (Severity::Warning, None),
             Basis::Unseen => (Severity::Hint, None),
         };
         finding.severity = finding.severity.min(most);
         if let Basis::Named(name) = test.basis
-            && said.is_empty()
+            && !std::mem::replace(&mut is_named, true)
         {
-            finding.message += &format!(" (for {name:?})");
+            finding.message += &format!(" (when `{}` is {name:?})", one_line(&model.text(test.span)));
         }
         if test.basis == Basis::Unseen && is_on_disk(model, test.span) {
             finding.relate(Label::new(test.span, "it depends on this, which source does not show"));
+        }
+        if test.basis == Basis::Intended
+            && given.iter().any(|own| own.span == test.span)
+            && is_on_disk(model, test.span)
+        {
+            finding.relate(Label::new(test.span, "when this makes the block exist"));
         }
         said.extend(note.filter(|note| !said.contains(note)));
     }

@@ -49,6 +49,14 @@ impl Label {
 pub struct Consequence {
     pub address: String,
     pub action: Action,
+    /// The change that brings this one about, if the finding does not do so by itself.
+    pub because_of: Option<String>,
+}
+
+impl Consequence {
+    pub fn direct(address: String, action: Action) -> Self {
+        Consequence { address, action, because_of: None }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -14,5 +14,5 @@ mod volatility;
 pub use analysis::{RootReport, analyse, compare_roots, syntax_finding};
 pub use finding::{Consequence, Finding, Label, Severity, merge};
 pub use fixes::{Edit, Editor, Fix};
-pub use provider_facts::ProviderFacts;
+pub use provider_facts::{ProviderFacts, default_tags};
 pub use rule::Rule;

@@ -7,7 +7,7 @@ fn a_baseline_survives_moving_and_reformatting() {
     let project = Project::new(&format!("# file: a/main.tf\n{VOLATILE}# file: b/main.tf\n{VOLATILE}"));
     assert_eq!(project.run(&["check", "--write-baseline", "accepted"]).code, 0);
     let written = project.read("accepted");
-    project.write("a/main.tf", VOLATILE.replace("stamp", "newer"));
+    project.write("a/main.tf", VOLATILE.replacen("stamp", "newer", 1));
     project.write(
         "a/moved.tf",
         "# Moved.\r\nresource \"terraform_data\"   \"stamp\" {\r\n  input   =   timestamp( )\r\n}\r\n",

@@ -55,9 +55,10 @@ fn only_the_files_that_terraform_loads_are_read() {
 
 #[test]
 fn files_as_people_save_them_give_the_same_result() {
-    let clean = Project::new(SWITCHED).check(&["--var", "on=true"]);
+    let shown = |text: &str| Project::new(text).run(&["check", "--var", "on=true"]).out;
+    let clean = shown(SWITCHED);
     for text in [format!("\u{feff}{SWITCHED}"), SWITCHED.replace('\n', "\r\n"), SWITCHED.trim_end().to_owned()] {
-        assert_eq!(Project::new(&text).check(&["--var", "on=true"]), clean);
+        assert_eq!(shown(&text), clean);
     }
     let latin = Project::new("");
     latin.write("main.tf", [VOLATILE.as_bytes(), b"# caf\xe9\n"].concat());

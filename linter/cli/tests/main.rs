@@ -14,3 +14,4 @@ mod reports;
 mod rules;
 mod semantics;
 mod server;
+mod triage;

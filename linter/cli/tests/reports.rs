@@ -42,6 +42,7 @@ fn the_text_report() {
   │
   = help: keep the time in a `time_static` resource; or, to keep the first value, add `tags["Built"]` to
     `ignore_changes`
+  = fix (--fix --unsafe-fixes): Ignore changes to `tags["Built"]`
 
 Checked 2 files in 1 root: 1 error.
 `tfsettle explain volatile-value` explains a rule.

@@ -187,3 +187,34 @@ fn imports_are_found_in_scripts_and_not_in_their_comments() {
         );
     }
 }
+
+#[test]
+fn a_wrapper_that_passes_on_the_switch_is_not_at_fault() {
+    let inner = "variable \"role_arn\" {}\nvariable \"create_role\" {}\nresource \"aws_iam_role\" \"own\" {}\n\
+                 resource \"aws_lambda_function\" \"f\" { role = var.create_role ? aws_iam_role.own.arn : var.role_arn }\n";
+    let call = |source: &str, role: &str, switch: &str| {
+        format!("module \"m\" {{\nsource = \"{source}\"\nrole_arn = {role}\ncreate_role = {switch}\n}}\n")
+    };
+    let wrapper =
+        call("../inner", "var.role_arn", "var.create_role") + "variable \"role_arn\" {}\nvariable \"create_role\" {}\n";
+    let source =
+        format!("{}# file: outer/main.tf\n{wrapper}# file: inner/main.tf\n{inner}", call("./outer", "\"arn\"", "true"));
+    assert_eq!(findings(&source), ["warning overridden-input:3"]);
+}
+
+#[test]
+fn a_caller_is_blamed_for_setting_an_argument_only_if_it_is_optional() {
+    for (default, expected) in [("default = null", "main.tf:3"), ("", "m/main.tf:2")] {
+        let source = format!(
+            "module \"m\" {{\nsource = \"./m\"\nkey = \"arn\"\n}}\n# file: m/main.tf\nvariable \"key\" {{ {default} }}\n\
+             resource \"aws_lambda_function\" \"f\" {{ kms_key_arn = var.key }}\n"
+        );
+        assert_eq!(Project::new(&source).alarms(&[]), [format!("error dropped-value {expected}")]);
+    }
+}
+
+#[test]
+fn a_block_does_not_conflict_with_its_own_unseen_instances() {
+    let source = "variable \"more\" {}\nresource \"aws_s3_bucket_policy\" \"p\" {\nfor_each = merge({ a = \"x\" }, var.more)\nbucket = each.key\npolicy = each.value\n}\n";
+    assert_eq!(findings(source), NONE);
+}

@@ -174,8 +174,10 @@ fn report<'a>(analysis: &Analysis<'_, 'a>, severity: Severity, group: &[Deferral
             .to_owned(),
     );
     finding.help = advice(first);
-    finding.fix =
-        group.iter().filter(|_| !is_module).find_map(|one| crate::fixes::pass_through_locals(analysis.model, one.data));
+    finding.fix = group
+        .iter()
+        .filter(|one| !is_module && one.cause.is_none())
+        .find_map(|one| crate::fixes::pass_through_locals(analysis.model, one.data));
     finding.count = group.len();
     let existence = tfsettle_engine::model::Existence { guard: &[], ..first.data.existence };
     blame::qualify(analysis.model, &mut finding, &[existence], &[]);
@@ -210,6 +212,7 @@ fn advice(deferral: &Deferral) -> String {
         Target::Module(_) => format!("if {target} has an output with what you need, use that and drop the data source"),
     };
     match deferral.wait.kind {
+        _ if deferral.cause.is_some() => format!("make {target} settle, which ends this too"),
         WaitKind::ModuleDependsOn => "remove `depends_on`, and pass the module an attribute of what it must wait for: that orders only the resources that use it".to_owned(),
         WaitKind::Condition => format!("{first}; or move the condition to the resource that uses the result"),
         WaitKind::DependsOn => format!("{first}; or remove `depends_on`, and give it an argument that is unknown until creation, through a local"),

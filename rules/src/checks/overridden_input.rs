@@ -38,7 +38,7 @@ pub fn check<'a>(analysis: &Analysis<'_, 'a>, rows: Vec<Match<'_, 'a>>) -> Vec<D
     let (of_modules, never_applied): (Vec<_>, Vec<_>) =
         rows.into_iter().partition(|found| matches!(found.target, Target::Module(_)));
     let uses = Uses { model, values: OnceCell::new(), ingredients: RefCell::default() };
-    let (mut drafts, mut reported) = (Vec::<Draft>::new(), FxHashSet::default());
+    let mut drafts = Vec::<Draft>::new();
     for discard in &model.discards {
         for input in
             leaves(model, discard.dropped).into_iter().filter_map(|value| input_of(model, discard.module, value))
@@ -47,7 +47,6 @@ pub fn check<'a>(analysis: &Analysis<'_, 'a>, rows: Vec<Match<'_, 'a>>) -> Vec<D
             if !uses.is_live(&input)
                 && let Some(user) = uses.first_user(discard.chosen.flow, own)
             {
-                reported.insert(input.place);
                 drafts.push(report(analysis, &input, own, Some((discard, user)), &never_applied));
             }
         }
@@ -60,6 +59,7 @@ pub fn check<'a>(analysis: &Analysis<'_, 'a>, rows: Vec<Match<'_, 'a>>) -> Vec<D
     drafts.sort_by_key(|draft| draft.changes.is_empty());
     let mut seen = FxHashSet::default();
     drafts.retain(|draft| seen.insert((draft.finding.primary.span, draft.finding.address.clone())));
+    let reported: FxHashSet<Span> = drafts.iter().map(|draft| draft.finding.primary.span).collect();
     let from_rows = of_modules
         .iter()
         .map(|found| found.draft(analysis))
@@ -333,7 +333,29 @@ fn report<'a>(
     dropped: Option<(&Discard<'a>, (&'a Instance<'a>, &'a str))>,
     never_applied: &[Match<'_, 'a>],
 ) -> Draft<'a> {
-    let (model, module) = (analysis.model, input.entry.module);
+    let model = analysis.model;
+    let switch = dropped.and_then(|(discard, _)| switch(discard, own, input));
+    // A wrapper that passes on both the input and the switch leaves the choice to its own caller.
+    let trail = input.value.flow.trail();
+    let sets_switch = |outer: &Step| {
+        switch
+            .iter()
+            .flat_map(|(_, value)| value.flow.own_steps())
+            .any(|step| blame::is_editable_argument(step) && step.module.id == outer.module.id)
+    };
+    let outermost = trail
+        .iter()
+        .find(|step| blame::is_editable_argument(step) && step.module.id < input.entry.module.id && sets_switch(step));
+    let (module, place) =
+        outermost.map_or((input.entry.module, input.place), |step| (step.module, blame::narrowest(step, &trail)));
+    let name = outermost.and_then(|_| field_name(model, place)).unwrap_or_else(|| input.name.clone());
+    let switch = switch.and_then(|(name, value)| {
+        let passed = value.flow.own_steps().find_map(|step| match step.kind {
+            StepKind::Argument(written) if step.module.id == module.id => Some(written.name.as_str()),
+            _ => None,
+        });
+        Some((passed.unwrap_or(name), value.to_bool()?))
+    });
     let noun = noun(own.resource.type_name());
     let own_id = own.attribute(model.heap, "id", own.header());
     let takes_own = |value: Value<'a>| match dropped {
@@ -352,18 +374,12 @@ fn report<'a>(
 
     let address = if module.caller.is_some() { module.address() } else { user.unwrap_or(own).address() };
     let message =
-        format!("{} ignores the {noun} you pass in `{}` and uses one it creates", blame::call_name(module), input.name);
+        format!("{} ignores the {noun} you pass in `{}` and uses one it creates", blame::call_name(module), name);
     let label = user.map_or("is never read".to_owned(), |user| format!("never reaches {}", short_name(user)));
     let mut finding =
-        Finding::new(Rule::OverriddenInput, Severity::Warning, address, Label::new(input.place, label), message);
-    let callers = input
-        .value
-        .flow
-        .trail()
-        .into_iter()
-        .filter(|step| blame::is_editable_argument(step) && step.module.id < module.id);
+        Finding::new(Rule::OverriddenInput, Severity::Warning, address, Label::new(place, label), message);
+    let callers = trail.iter().copied().filter(|step| blame::is_editable_argument(step) && step.module.id < module.id);
     blame::add_trail(model, &mut finding, &callers.collect::<Vec<_>>());
-    let switch = dropped.and_then(|(discard, _)| switch(discard, own, input));
     if let Some((discard, _)) = dropped {
         let reason = switch.as_ref().map_or(String::new(), |(name, value)| format!("`{name}` is {value}, so "));
         finding.relate(Label::new(discard.decision.span, format!("{reason}the module's own {noun} wins")));
@@ -409,7 +425,7 @@ fn noun(type_name: &str) -> String {
 }
 
 /// The boolean variable that most plausibly made the choice, and its value.
-fn switch<'a>(discard: &Discard<'a>, own: &Instance<'a>, input: &Input<'a>) -> Option<(&'a str, bool)> {
+fn switch<'a>(discard: &Discard<'a>, own: &Instance<'a>, input: &Input<'a>) -> Option<(&'a str, Value<'a>)> {
     let module = discard.module.module?;
     let count = own.resource.block.body.expression("count").filter(|_| own.module.id == discard.module.id);
     let mut pending: Vec<&Expr> = [Some(discard.decision), count].into_iter().flatten().collect();
@@ -419,10 +435,7 @@ fn switch<'a>(discard: &Discard<'a>, own: &Instance<'a>, input: &Input<'a>) -> O
             match reference.symbol {
                 Symbol::Local(index) => pending.push(&module.locals[index].attribute().value),
                 Symbol::Variable(index) => {
-                    let value = discard
-                        .module
-                        .variable(index)
-                        .and_then(|value| if let Kind::Bool(on) = value.kind { Some(on) } else { None });
+                    let value = discard.module.variable(index).filter(|value| matches!(value.kind, Kind::Bool(_)));
                     flags.extend(value.map(|on| (module.variables[index].block.label(0), on)));
                 }
                 _ => {}

@@ -97,7 +97,7 @@ fn report<'a>(analysis: &Analysis<'_, 'a>, sink: &Sink<'_, 'a>) -> Draft<'a> {
         }
         Holder::Output(output) => {
             finding.relate(Label::new(output.block.header, "stored in state").at(address.clone()));
-            finding.consequences.push(Consequence { address, action: Action::Update });
+            finding.consequences.push(Consequence::direct(address, Action::Update));
         }
         Holder::AbsentModule(_) => {
             finding.severity = Severity::Hint;
@@ -173,7 +173,7 @@ fn changing_key<'a>(analysis: &Analysis<'_, 'a>, instance: &'a Instance<'a>) -> 
     let address = instance.module.qualify(short_name(instance));
     let mut finding = Finding::new(Rule::VolatileValue, Severity::Error, address.clone(), primary, message);
     finding.relate(Label::new(instance.header(), "its instance keys change").at(address.clone()));
-    finding.consequences.push(Consequence { address, action: Action::Replace });
+    finding.consequences.push(Consequence::direct(address, Action::Replace));
     finding.help = "key the instances by something stable".to_owned();
     blame::qualify(analysis.model, &mut finding, &[instance.existence], &[]);
     Some(Draft::new(finding, Vec::new()))

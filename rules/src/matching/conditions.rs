@@ -77,6 +77,9 @@ impl<'s, 'a> Subject<'s, 'a> {
                 true => {
                     paths::elements(self.heap(), value, &|item| self.of_element(condition, item).and(|| witness(item)))
                 }
+                false if condition.is.is_some() => {
+                    witness(value).and(|| Verdict::Yes(Proof { merely_set: vec![value.flow.id()], ..Proof::default() }))
+                }
                 false => witness(value),
             };
             self.of_whole(condition, value).and(of_elements)

@@ -166,6 +166,14 @@ fn can_coexist<'a>(row: &Row, instance: &Instance<'a>, pair: &Pair<'a>) -> Verdi
     if is_symmetric(row, instance, pair.other) && pair.other.id > instance.id {
         return Verdict::No;
     }
+    // An instance that stands for keys which we cannot see may be the other one itself.
+    let is_stand_in = |one: &Instance| matches!(one.key, tfsettle_engine::model::Key::Each(key, _) if !key.is_known());
+    if instance.module.id == pair.other.module.id
+        && instance.resource_index == pair.other.resource_index
+        && is_stand_in(instance) != is_stand_in(pair.other)
+    {
+        return Verdict::No;
+    }
     // Flipping one default to enable a block may well disable the other.
     if ours.disabled_by != theirs.disabled_by {
         return Verdict::No;

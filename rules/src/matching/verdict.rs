@@ -8,6 +8,8 @@ pub struct Proof<'a> {
     pub conditions: Vec<Test<'a>>,
     /// The values that made it so, in the order of the row's conditions.
     pub values: Vec<Value<'a>>,
+    /// The flow ids of those whose content did not matter, only that they are set.
+    pub merely_set: Vec<usize>,
     /// The map key at fault.
     pub key: Option<&'a str>,
 }
@@ -63,6 +65,7 @@ impl<'a> Verdict<'a> {
                 }
                 proof.conditions.extend(more.conditions);
                 proof.values.extend(more.values);
+                proof.merely_set.extend(more.merely_set);
                 proof.key = proof.key.or(more.key);
                 Verdict::Yes(proof)
             }

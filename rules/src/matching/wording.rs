@@ -21,7 +21,13 @@ impl<'a> Match<'_, 'a> {
             }
         };
         let own = self.own_place().unwrap_or(header);
-        let trails: Vec<_> = self.proof.values.iter().map(|&value| own_trail(value)).collect();
+        let trails: Vec<_> = self
+            .proof
+            .values
+            .iter()
+            .filter(|value| module.is_downloaded || self.is_callers_doing(**value))
+            .map(|&value| own_trail(value))
+            .collect();
         let is_entry = |step: &Step<'a>| blame::is_editable_argument(step) && module.is_inside(step.module);
         let trail =
             trails.iter().find(|trail| trail.iter().any(is_entry)).or(trails.first()).map_or(&[][..], Vec::as_slice);
@@ -57,7 +63,11 @@ impl<'a> Match<'_, 'a> {
         if let Some((other, link)) = self.other {
             let place = link.and_then(|link| written_in(other, link)).unwrap_or(other.header());
             let editable = blame::editable_place(other.module, &[], place);
-            let verb = if row.effect == Effect::Flap { "also manages it" } else { "takes part" };
+            let verb = match row.rule {
+                crate::Rule::TwoOwners => "also manages it",
+                crate::Rule::ExternallyManaged => "makes it change",
+                _ => "brings this about",
+            };
             finding.relate(Label::new(editable, format!("{} {verb}", short_name(other))).at(other.address()));
             existences.push(other.existence);
         }
@@ -69,6 +79,19 @@ impl<'a> Match<'_, 'a> {
             _ => Vec::new(),
         };
         Draft::new(finding, changes)
+    }
+
+    /// Where any value would do, a caller is at fault only for setting what it could have left out.
+    fn is_callers_doing(&self, value: Value<'a>) -> bool {
+        let is_optional = |step: &Step| match (step.kind, step.module.module) {
+            (StepKind::Argument(written), Some(module)) => {
+                let default =
+                    module.variables.get(&written.name).and_then(|variable| variable.block.body.expression("default"));
+                default.is_some_and(|default| matches!(default.kind, tfsettle_engine::syntax::ExprKind::Null))
+            }
+            _ => false,
+        };
+        !self.proof.merely_set.contains(&value.flow.id()) || value.flow.own_steps().any(is_optional)
     }
 
     /// Renaming an argument whose value a caller chooses could be wrong for another caller.

@@ -1,0 +1,199 @@
+//! Which change follows from which. Each kind of evidence is tried only on what better evidence has left over.
+
+use rustc_hash::FxHashMap;
+
+use super::kinds::{Judge, Kind, looks_volatile};
+use super::plan::{Action, Change, Node, Reason, module_of, without_keys};
+
+/// Values shorter than this are equal too often by chance.
+const TELLING_LENGTH: usize = 6;
+const MAX_CANDIDATES: usize = 16;
+
+#[derive(Clone, Copy)]
+pub struct Parent {
+    pub index: usize,
+    /// The plan shows only that something caused it, and this is the likeliest.
+    pub is_guess: bool,
+}
+
+struct Lineage<'l, 'a> {
+    judge: &'l Judge<'l, 'a>,
+    changes: &'l [Change],
+    parents: Vec<Option<Parent>>,
+    /// Those that have a difference of their own.
+    is_cause: Vec<bool>,
+    /// Those whose results are unknown to others.
+    spreads: Vec<bool>,
+}
+
+/// `drift` gives what a refresh found at an address.
+pub fn parents<'d>(judge: &Judge, drift: &dyn Fn(&str) -> Option<&'d Change>) -> Vec<Option<Parent>> {
+    let changes = &judge.plan.changes;
+    let is_cause = |change: &Change| match change.action {
+        Action::Read => judge.findings(change).any(|finding| finding.rule == tfsettle_rules::Rule::VolatileValue),
+        Action::Update | Action::Replace => {
+            change.reason == Reason::Unexplained || !judge.own_differences(change).is_empty()
+        }
+        _ => true,
+    };
+    let spreads = |change: &Change| {
+        matches!(change.action, Action::Create | Action::Replace | Action::Read) || change.after.has_unknown()
+    };
+    let (is_cause, spreads) = (changes.iter().map(is_cause).collect(), changes.iter().map(spreads).collect());
+    let mut lineage = Lineage { judge, changes, parents: vec![None; changes.len()], is_cause, spreads };
+    lineage.by_source();
+    lineage.by_dependencies();
+    lineage.by_old_values(drift);
+    lineage.by_nearness(drift);
+    lineage.parents
+}
+
+impl Lineage<'_, '_> {
+    fn open(&self) -> Vec<usize> {
+        (0..self.changes.len()).filter(|&index| !self.is_cause[index] && self.parents[index].is_none()).collect()
+    }
+
+    /// Takes the first candidate that makes no cycle.
+    fn adopt(&mut self, child: usize, mut candidates: impl Iterator<Item = usize>, is_guess: bool) {
+        let is_above = |index: usize| {
+            std::iter::successors(Some(index), |&at| self.parents[at].map(|parent| parent.index)).all(|at| at != child)
+        };
+        self.parents[child] = candidates.find(|&index| is_above(index)).map(|index| Parent { index, is_guess });
+    }
+
+    /// A read waits on any change of a managed resource, and anything else needs an unknown value.
+    fn can_cause(&self, parent: usize, child: usize) -> bool {
+        let needs_unknown = self.changes[child].reason == Reason::UnknownArgument
+            || (self.changes[child].action != Action::Read && self.changes[child].reason != Reason::Triggered);
+        if needs_unknown {
+            self.spreads[parent]
+        } else {
+            !matches!(self.changes[parent].action, Action::Read | Action::Record)
+        }
+    }
+
+    fn by_source(&mut self) {
+        let Some(source) = self.judge.source else { return };
+        let follows = source.follow(
+            self.changes.iter().zip(&self.is_cause).filter(|(_, is_cause)| **is_cause).map(|(change, _)| change),
+        );
+        let indexes: FxHashMap<&str, usize> =
+            self.changes.iter().enumerate().map(|(index, change)| (change.address.as_str(), index)).collect();
+        for child in self.open() {
+            let upstream =
+                std::iter::successors(follows.get(&self.changes[child].address), |address| follows.get(*address));
+            self.adopt(child, upstream.filter_map(|address| indexes.get(address.as_str()).copied()), false);
+        }
+    }
+
+    fn by_dependencies(&mut self) {
+        let mut by_block: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        for (index, change) in self.changes.iter().enumerate() {
+            [without_keys(&change.address), module_of(&change.address)]
+                .into_iter()
+                .for_each(|name| by_block.entry(name).or_default().push(index));
+        }
+        let key = |index: usize| self.changes[index].address.rsplit_once('[').map(|(_, key)| key.to_owned());
+        let keyed: FxHashMap<_, _> = (0..self.changes.len())
+            .map(|index| ((without_keys(&self.changes[index].address), key(index)), index))
+            .collect();
+        let keys: Vec<_> = (0..self.changes.len()).map(key).collect();
+        for child in self.open() {
+            let Some(known) = self.judge.plan.dependencies.get(&without_keys(&self.changes[child].address)) else {
+                continue;
+            };
+            let same_key = known.addresses.iter().filter_map(|name| keyed.get(&(name.clone(), keys[child].clone())));
+            let any_key = known
+                .addresses
+                .iter()
+                .filter_map(|name| by_block.get(name))
+                .flat_map(|all| all.iter().take(MAX_CANDIDATES));
+            let mut candidates: Vec<usize> =
+                same_key.chain(any_key).copied().filter(|&parent| self.can_cause(parent, child)).collect();
+            // An update seldom makes anything unknown, unless it is what a trigger or a read waits on.
+            let wants_update = self.changes[child].reason == Reason::Triggered;
+            candidates.sort_by_key(|&parent| (self.changes[parent].action == Action::Update) != wants_update);
+            self.is_cause[child] =
+                known.are_complete && candidates.is_empty() && self.changes[child].action != Action::Read;
+            self.adopt(child, candidates.into_iter(), false);
+        }
+    }
+
+    /// A value that becomes unknown here, and was the same in an object that is made anew, came from there.
+    fn by_old_values<'d>(&mut self, drift: &dyn Fn(&str) -> Option<&'d Change>) {
+        let lost = |change: &Change| -> Vec<String> {
+            let differences = change
+                .differences()
+                .into_iter()
+                .filter(|one| one.after.has_unknown() || change.action == Action::Delete);
+            differences
+                .flat_map(|one| one.before.leaves())
+                .filter_map(Node::text)
+                .filter(|text| text.len() >= TELLING_LENGTH)
+                .map(str::to_owned)
+                .collect()
+        };
+        let mut owners: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        for (index, change) in self
+            .changes
+            .iter()
+            .enumerate()
+            .filter(|(_, change)| matches!(change.action, Action::Create | Action::Replace))
+        {
+            let old = drift(&change.address).filter(|_| change.action == Action::Create).unwrap_or(change);
+            let computed = old
+                .before
+                .leaves()
+                .into_iter()
+                .filter_map(Node::text)
+                .filter(|text| !lost(change).iter().any(|own| own == text));
+            computed
+                .filter(|text| text.len() >= TELLING_LENGTH)
+                .for_each(|text| owners.entry(text.to_owned()).or_default().push(index));
+        }
+        for child in self.open() {
+            let values = lost(&self.changes[child]);
+            self.adopt(child, values.iter().filter_map(|text| owners.get(text)).flatten().copied(), false);
+        }
+    }
+
+    fn by_nearness<'d>(&mut self, drift: &dyn Fn(&str) -> Option<&'d Change>) {
+        for child in self.open() {
+            let change = &self.changes[child];
+            let is_stamp = change.action != Action::Read
+                && change.reason != Reason::Triggered
+                && change.differences().iter().any(|one| looks_volatile(one.before) && one.path != ["id"]);
+            self.is_cause[child] = is_stamp;
+        }
+        // Better to blame a real change than to pass its consequence off as noise.
+        let is_real = |index: usize| {
+            self.is_cause[index]
+                && self.judge.kind(&self.changes[index], drift(&self.changes[index].address)) == Kind::Real
+        };
+        let mut order: Vec<usize> = (0..self.changes.len()).collect();
+        order.sort_by_cached_key(|&index| (!is_real(index), self.changes[index].action != Action::Update));
+        let real: Vec<usize> = order.iter().copied().take_while(|&index| is_real(index)).take(MAX_CANDIDATES).collect();
+        let mut nearby: FxHashMap<(String, bool), Vec<usize>> = FxHashMap::default();
+        for index in
+            order.into_iter().filter(|&index| self.is_cause[index] || self.changes[index].action == Action::Read)
+        {
+            let is_read = self.changes[index].action == Action::Read;
+            for module in [module_of(&self.changes[index].address), "*".to_owned()] {
+                nearby.entry((module, is_read)).or_default().push(index);
+            }
+        }
+        for child in self.open() {
+            let (change, module) = (&self.changes[child], module_of(&self.changes[child].address));
+            let pool = |module: &str, is_read| {
+                nearby.get(&(module.to_owned(), is_read)).into_iter().flatten().copied().take(MAX_CANDIDATES)
+            };
+            let created = real.iter().copied().filter(|&index| self.changes[index].action != Action::Update);
+            let mut reads: Vec<usize> = pool(&module, true).chain(pool("*", true)).collect();
+            let key = change.address.rfind('[').map(|at| &change.address[at..]);
+            reads.sort_by_key(|&read| !key.is_some_and(|key| self.changes[read].address.ends_with(key)));
+            let candidates = created.chain(reads).chain(pool(&module, false)).chain(pool("*", false));
+            let candidates: Vec<_> = candidates.filter(|&parent| self.can_cause(parent, child)).collect();
+            self.adopt(child, candidates.into_iter(), true);
+        }
+    }
+}

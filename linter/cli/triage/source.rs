@@ -1,0 +1,116 @@
+//! What the source adds: who feeds whom, which values are volatile, and the findings.
+
+use rustc_hash::FxHashMap;
+use tfsettle_engine::changes::{self, ChangeGraph};
+use tfsettle_engine::model::Instance;
+use tfsettle_engine::value::{Marks, Value};
+use tfsettle_engine::{Model, Span};
+use tfsettle_rules::{Finding, Rule, Severity};
+
+use super::plan::{Action, Change, without_keys};
+
+pub struct Source<'m, 'a> {
+    model: &'m Model<'a>,
+    instances: FxHashMap<String, &'a Instance<'a>>,
+    findings: Vec<Finding>,
+    /// The findings that name an address, without its keys, as something that they change by themselves.
+    by_address: FxHashMap<String, Vec<usize>>,
+}
+
+impl<'m, 'a> Source<'m, 'a> {
+    pub fn new(model: &'m Model<'a>, mut findings: Vec<Finding>) -> Self {
+        // An instance whose key we cannot know stands for every key.
+        let loose = model.instances.iter().rev().map(|&one| (without_keys(&one.address()), one));
+        let instances = loose.chain(model.instances.iter().map(|&one| (one.address(), one))).collect();
+        findings.retain(|finding| finding.rule != Rule::DeferredRead && finding.severity > Severity::Hint);
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        let mut by_address: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (index, finding) in findings.iter().enumerate() {
+            let direct = finding.consequences.iter().filter(|one| one.because_of.is_none()).map(|one| &one.address);
+            let rivals = finding
+                .related
+                .iter()
+                .filter(|_| finding.rule == Rule::TwoOwners)
+                .filter_map(|label| label.address.as_ref());
+            direct
+                .chain(rivals)
+                .chain([&finding.address])
+                .for_each(|address| by_address.entry(without_keys(address)).or_default().push(index));
+        }
+        Source { model, instances, findings, by_address }
+    }
+
+    fn instance(&self, address: &str) -> Option<&'a Instance<'a>> {
+        self.instances.get(address).or_else(|| self.instances.get(&without_keys(address))).copied()
+    }
+
+    pub fn knows(&self, address: &str) -> bool {
+        self.instance(address).is_some() || self.output(address).is_some()
+    }
+
+    fn output(&self, address: &str) -> Option<&tfsettle_engine::model::Output<'a>> {
+        self.model.outputs.iter().find(|output| address.strip_prefix("output.") == Some(output.block.label(0)))
+    }
+
+    pub fn findings(&self, address: &str) -> impl Iterator<Item = &Finding> {
+        self.by_address.get(&without_keys(address)).into_iter().flatten().map(|&index| &self.findings[index])
+    }
+
+    /// The value at `path`, or at as much of it as source shows.
+    fn value(&self, address: &str, path: &[&str]) -> Option<Value<'a>> {
+        let (mut value, mut rest) = match (self.output(address), self.instance(address), path) {
+            (Some(output), ..) => (output.value, path),
+            (_, Some(instance), ["tags" | "tags_all", key])
+                if instance.compared.get("tags").and_then(|tags| tags.get(key)).is_none() =>
+            {
+                (
+                    tfsettle_rules::default_tags(self.model.heap, instance.provider.config)
+                        .or(instance.compared.get("tags"))?,
+                    &path[1..],
+                )
+            }
+            (_, instance, _) => (instance?.compared, path),
+        };
+        while let Some((name, below)) = rest.split_first() {
+            match (value.as_map(), value.as_list().map(|list| list.items)) {
+                (Some(map), _) => (value, rest) = (self.model.heap.taken(map.get(name)?, value), below),
+                (_, Some([only])) => value = *only,
+                _ => break,
+            }
+        }
+        Some(value)
+    }
+
+    /// The value differs on every run, by a call or by a read that a finding blames.
+    pub fn is_volatile(&self, address: &str, path: &[&str]) -> bool {
+        let marks = self.value(address, path).map_or(Marks::empty(), Value::marks);
+        let mut findings = self
+            .findings(address)
+            .filter(|finding| matches!(finding.rule, Rule::VolatileValue | Rule::IneffectiveIgnore));
+        findings.any(|finding| {
+            marks.intersects(Marks::VOLATILE) || (finding.row.is_some() && marks.contains(Marks::COMPUTED))
+        })
+    }
+
+    pub fn place(&self, address: &str, attribute: Option<&str>) -> Option<Span> {
+        let Some(instance) = self.instance(address) else { return Some(self.output(address)?.block.header) };
+        let body = &instance.resource.block.body;
+        let argument = attribute
+            .and_then(|name| body.attribute(name).map(|one| one.name_span).or(body.block(name).map(|one| one.header)));
+        Some(argument.unwrap_or(instance.header()))
+    }
+
+    /// For each address that `causes` lead to, the one that it follows from.
+    pub fn follow<'c>(&self, causes: impl Iterator<Item = &'c Change>) -> FxHashMap<String, String> {
+        let seed = |change: &Change| {
+            let action = match change.action {
+                Action::Read => changes::Action::Read,
+                Action::Create | Action::Replace => changes::Action::Replace,
+                _ => changes::Action::Update,
+            };
+            Some(changes::Change::new(self.instance(&change.address)?, action))
+        };
+        let plan = ChangeGraph::new(self.model).consequences(&causes.filter_map(seed).collect::<Vec<_>>());
+        plan.iter().filter_map(|change| Some((change.instance.address(), change.because_of?.address()))).collect()
+    }
+}
