@@ -48,7 +48,10 @@ impl Fixer {
                 continue;
             }
             let check = fix.check.as_ref().map(|check| format!("; check {check}")).unwrap_or_default();
-            self.applied.push(printable(&format!("{}: {}{check}", report.location(finding.primary.span), fix.title)));
+            let elsewhere = fix.edits.iter().find(|edit| edit.span.file != finding.primary.span.file);
+            let place = elsewhere.map(|edit| format!(" at {}", report.location(edit.span))).unwrap_or_default();
+            let location = report.location(finding.primary.span);
+            self.applied.push(printable(&format!("{location}: {}{place}{check}", fix.title)));
             chosen.push(fix);
         }
         let changed = edited(report.workspace, &chosen).into_iter().map(|(file, text)| {

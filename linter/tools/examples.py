@@ -26,11 +26,15 @@ def settle_together(prefix: Path, tool: str, examples: dict[str, str]) -> dict[s
         for name, example in examples.items():
             write_example(root if is_alone else root / name, example)
         if not is_alone:
-            (root / "main.tf").write_text("".join(f'module "{name}" {{\n  source = "./{name}"\n}}\n' for name in examples))
+            (root / "main.tf").write_text(
+                "".join(f'module "{name}" {{\n  source = "./{name}"\n}}\n' for name in examples)
+            )
         with sandbox(prefix, tool, root) as box:
             changed = box.settle().changed()
     starts = {name: "" if is_alone else f"module.{name}." for name in examples}
-    return {name: {one.removeprefix(start) for one in changed if one.startswith(start)} for name, start in starts.items()}
+    return {
+        name: {one.removeprefix(start) for one in changed if one.startswith(start)} for name, start in starts.items()
+    }
 
 
 def tfsettle(binary: Path, folder: Path, *arguments: str) -> Json:

@@ -47,6 +47,14 @@ class Prover:
             if changed:
                 yield f"the fixed twin plans {sorted(changed)}"
 
+    def triage_faults(self, bad: Path, plan: Plan, case: Json) -> Iterator[str]:
+        for name, content in (("plan.json", json.dumps(plan.json)), ("plan.txt", plan.text)):
+            (bad.parent / name).write_text(content)
+            causes = tfsettle(self.binary, bad, "triage", f"../{name}")["causes"]
+            blamed = without_keys({cause["address"] for cause in causes if cause["planned"]})
+            if not blamed or not blamed <= set(case["culprits"]):
+                yield f"triage of {name} blames {sorted(blamed)}"
+
     def faults(self, folder: Path, case: Json) -> Iterator[str]:
         with tempfile.TemporaryDirectory() as scratch:
             bad, good = (Path(shutil.copytree(folder / twin, Path(scratch) / twin)) for twin in ("bad", "good"))
@@ -60,6 +68,8 @@ class Prover:
             if not findings:
                 yield "the bad twin gets no finding"
             yield from self.fix_faults(bad, findings)
+            if "then" not in case:
+                yield from self.triage_faults(bad, bad_plan, case)
             if bad_then and good_then:
                 yield from after_change(findings, bad_plan, bad_then, good_then)
             elif not without_keys(bad_plan.changed()) & named(findings):
@@ -80,7 +90,9 @@ def without_keys(addresses: set[str]) -> set[str]:
 
 
 def named(findings: list[Json]) -> set[str]:
-    return without_keys({place["address"] for one in findings for place in [one, *one["related"], *one["consequences"]]})
+    return without_keys(
+        {place["address"] for one in findings for place in [one, *one["related"], *one["consequences"]]}
+    )
 
 
 def main() -> int:

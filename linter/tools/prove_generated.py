@@ -92,7 +92,9 @@ class Generator:
         name, child = f"m{len(self.blocks)}", Generator(self.rng, ["var.s"], ["var.m"])
         child.resource()
         kind = self.rng.choice(["any", "map(string)"])
-        self.blocks.append(f'module "{name}" {{\n  source = "./{name}"\n  s = {self.string(1)}\n  m = {self.map(2)}\n}}')
+        self.blocks.append(
+            f'module "{name}" {{\n  source = "./{name}"\n  s = {self.string(1)}\n  m = {self.map(2)}\n}}'
+        )
         self.strings.append(f"module.{name}.out")
         head = f'# file: {name}/main.tf\nvariable "s" {{}}\nvariable "m" {{ type = {kind} }}\n'
         return head + "\n".join([*child.blocks, f'output "out" {{\n  value = {child.string(2)}\n}}\n'])

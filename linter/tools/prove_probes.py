@@ -37,7 +37,10 @@ def main() -> int:
         plans = settle_together(args.prefix.resolve(), args.tool, {name: probes[name]["source"] for name in batch})
         for name, changed in plans.items():
             subject = probes[name]["subject"]
-            if any(not subject or subject in (one, one.replace("[0]", "")) for one in changed) != probes[name]["changes"]:
+            if (
+                any(not subject or subject in (one, one.replace("[0]", "")) for one in changed)
+                != probes[name]["changes"]
+            ):
                 faults.append(f"{probes[name]['name']}: the plan has {sorted(changed)}")
     return report(f"probes with {args.tool}", len(probes), faults)
 

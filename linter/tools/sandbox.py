@@ -36,7 +36,9 @@ class Plan:
     def changed(self) -> set[str]:
         """The addresses that would change or be read at apply, and `output.NAME` for outputs."""
         idle = (["no-op"], ["open"])
-        resources = {one["address"] for one in self.json.get("resource_changes", []) if one["change"]["actions"] not in idle}
+        resources = {
+            one["address"] for one in self.json.get("resource_changes", []) if one["change"]["actions"] not in idle
+        }
         outputs = self.json.get("output_changes", {}).items()
         return resources | {f"output.{name}" for name, change in outputs if change["actions"] not in idle}
 
@@ -49,7 +51,9 @@ class Sandbox:
 
     def run(self, verb: str, *rest: str) -> str:
         command = [str(self.program), verb, "-no-color", *rest]
-        done = subprocess.run(command, cwd=self.root, env=self.env, capture_output=True, text=True, timeout=1500, check=False)
+        done = subprocess.run(
+            command, cwd=self.root, env=self.env, capture_output=True, text=True, timeout=1500, check=False
+        )
         if done.returncode:
             raise RunError(f"{verb} failed: {(done.stderr or done.stdout)[-3000:]}")
         return done.stdout
@@ -83,7 +87,9 @@ def sandbox(prefix: Path, tool: str, source: Path) -> Iterator[Sandbox]:
         root = Path(shutil.copytree(source, scratch / "root", symlinks=True))
         (scratch / "plugins").mkdir()
         for host in ("registry.terraform.io", "registry.opentofu.org"):
-            shutil.copytree(prefix / "plugins/registry.terraform.io", scratch / "plugins" / host, copy_function=os.symlink)
+            shutil.copytree(
+                prefix / "plugins/registry.terraform.io", scratch / "plugins" / host, copy_function=os.symlink
+            )
         (scratch / "cli.tfrc").write_text(mirror_configuration(scratch / "plugins"))
         env = {
             "PATH": os.environ["PATH"],

@@ -74,4 +74,5 @@ def as_block(kind: Any) -> Json | None:
 
 def is_map(attribute: Json) -> bool:
     kind = attribute.get("type")
-    return (isinstance(kind, list) and kind[0] == "map") or attribute.get("nested_type", {}).get("nesting_mode") == "map"
+    nesting: str = attribute.get("nested_type", {}).get("nesting_mode", "")
+    return nesting == "map" or (isinstance(kind, list) and kind[0] == "map")

@@ -73,6 +73,11 @@ impl ProviderFacts {
         digest_line(type_name).is_some()
     }
 
+    /// A random value with no `keepers` has nothing that could drift or be updated.
+    pub fn is_made_once(instance: &Instance) -> bool {
+        instance.type_name().starts_with("random_") && instance.argument("keepers").is_none()
+    }
+
     pub fn has_data_source(type_name: &str) -> bool {
         digest_paths(type_name, "d:").next().is_some()
     }

@@ -72,7 +72,7 @@ pub fn junit(report: &Report, view: View) -> String {
             finding.severity.name(),
             text(&finding.message)
         );
-        case(&at.path, &format!("{} at {at}", finding.rule.name()), inside)
+        case(&at.path, &format!("{} at {at}", finding.row.as_deref().unwrap_or(finding.rule.name())), inside)
     };
     let mut cases: Vec<String> = report.shown(view).map(failure).collect();
     let failures = cases.len();

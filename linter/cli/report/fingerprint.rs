@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 use tfsettle_engine::syntax::{Attribute, Block};
 use tfsettle_engine::{Span, Workspace, files};
-use tfsettle_rules::{Finding, Rule};
+use tfsettle_rules::Finding;
 
 use crate::scan::selection::repository_of;
 
@@ -17,9 +17,9 @@ pub fn assign(workspace: &Workspace, findings: &mut [Finding]) {
         let folder = source.path.parent().unwrap_or(&source.path);
         let name = source.slice(span).split(['=', '\n']).next().unwrap_or_default();
         let name: String = name.chars().filter(|c| c.is_alphanumeric()).collect();
-        let row = finding.row.as_deref().filter(|_| finding.rule != Rule::OverriddenInput).unwrap_or_default();
+        // The row is left out, since another one finds the same cause once a module has been downloaded.
         let parts =
-            [finding.rule.name(), row, &files::relative(folder, repository_of(folder)), &place(workspace, span), &name]
+            [finding.rule.name(), &files::relative(folder, repository_of(folder)), &place(workspace, span), &name]
                 .join("\n");
         let occurrence = seen.entry(parts.clone()).and_modify(|count| *count += 1).or_default();
         finding.fingerprint = hex::encode(&Sha256::digest(format!("{parts}\n{occurrence}"))[..16]);

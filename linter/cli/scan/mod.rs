@@ -67,8 +67,12 @@ impl<'s> Scan<'s> {
 
         // What no root instantiates is analysed alone, callers first.
         loop {
-            let instantiated: FxHashSet<&Path> =
+            let mut instantiated: FxHashSet<&Path> =
                 analysed.iter().flat_map(|one| &one.modules).map(|folder| folder.as_path()).collect();
+            // A root that was cut short may well have reached the rest, and with other inputs than their defaults.
+            for one in analysed.iter().filter(|one| one.is_cut_short()) {
+                instantiated.extend(graph.reached_from(&one.folder).into_iter().map(|module| module.folder.as_path()));
+            }
             libraries.retain(|module| !instantiated.contains(module.folder.as_path()));
             let waiting: FxHashSet<&Path> = libraries.iter().map(|module| module.folder.as_path()).collect();
             let called = graph.calls().filter(|(caller, _)| waiting.contains(caller.folder.as_path()));

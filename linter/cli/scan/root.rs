@@ -38,6 +38,12 @@ pub struct Analysed {
     pub is_incomplete: bool,
 }
 
+impl Analysed {
+    pub fn is_cut_short(&self) -> bool {
+        self.is_incomplete && self.skipped.iter().any(|skipped| skipped.reason == SkipReason::Limit)
+    }
+}
+
 struct Remote<'r>(&'r Settings, &'r Cache);
 
 impl RemoteModules for Remote<'_> {

@@ -138,7 +138,9 @@ pub fn add_comment(workspace: &Workspace, finding: &Finding) -> Option<Fix> {
     // Inside a heredoc the comment would be text, so it goes above the argument.
     let has_heredoc = |whole: &Span| whole.contains(span) && editor.text(whole.to(span)).contains("<<");
     let anchor = around.iter().map(|one| one.span()).find(has_heredoc).unwrap_or(span);
-    let name = finding.row.as_deref().unwrap_or(finding.rule.name());
+    // In a module call, the row depends on whether the module has been downloaded.
+    let name =
+        finding.row.as_deref().filter(|_| !finding.address.starts_with("module.")).unwrap_or(finding.rule.name());
     editor.insert_before(editor.lines(anchor), &format!("{}# {MARKER} {name}\n", editor.indent(anchor)));
     editor.finish(format!("Suppress {name} here"), None).filter(|_| finding.rule != Rule::UnusedSuppression)
 }

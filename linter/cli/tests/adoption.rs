@@ -22,7 +22,7 @@ fn a_baseline_survives_moving_and_reformatting() {
 #[test]
 fn a_version_1_baseline_still_matches() {
     let project = Project::new(&format!("{VOLATILE}# file: .tfsettle.toml\nversion = 1\nbaseline = \"accepted\"\n"));
-    project.write("accepted", "# tfsettle baseline, version 1\r\n./main.tf\tvolatile-value\tresource.terraform_data.stamp.input\t725e098639c34869a4bd7204e5cdcc3c\r\n");
+    project.write("accepted", "# tfsettle baseline, version 1\r\n./main.tf\tvolatile-value\tresource.terraform_data.stamp.input\tb2f74c27c3923e5bd3be166cbea092f1\r\n");
     assert_eq!((project.alarms(&[]).len(), project.alarms(&["--no-baseline"]).len()), (0, 1));
 }
 
@@ -82,4 +82,23 @@ fn idle_suppressions_are_reported() {
 
     let unseen = Project::new("# tfsettle:ignore volatile-value\nmodule \"m\" {\n  source = \"acme/m/aws\"\n}\n");
     assert_eq!(unseen.findings(&[]), ["hint unused-suppression main.tf:1"]);
+}
+
+#[test]
+fn a_fingerprint_survives_downloading_the_module() {
+    let source = "github.com/ministryofjustice/cloud-platform-terraform-rds-instance?ref=9.2.0";
+    let project =
+        Project::new(&format!("module \"rds\" {{\n  source = \"{source}\"\n  db_engine_version = \"16.4\"\n}}\n"));
+    let before = project.check(&[])["findings"][0].clone();
+    project.write(
+        ".terraform/modules/modules.json",
+        format!(r#"{{"Modules": [{{"Key": "rds", "Source": "{source}", "Dir": ".terraform/modules/rds"}}]}}"#),
+    );
+    project.write(
+        ".terraform/modules/rds/main.tf",
+        "variable \"db_engine_version\" {}\nresource \"aws_db_instance\" \"d\" {\n  engine = \"postgres\"\n  engine_version = var.db_engine_version\n}\n",
+    );
+    let after = project.check(&[])["findings"][0].clone();
+    assert!(before["row"].is_string() && before["row"] != after["row"]);
+    assert_eq!(before["fingerprint"], after["fingerprint"]);
 }

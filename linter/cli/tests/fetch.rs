@@ -75,8 +75,11 @@ fn archive(path: &str, text: &str) -> Vec<u8> {
     builder.into_inner().unwrap().finish().unwrap()
 }
 
-/// Serves one package that needs a token. Returns its host, and each request with whether it had the token.
-fn registry(git_source: String) -> (String, Arc<Mutex<Vec<(String, bool)>>>) {
+/// Each request, with whether it had the token.
+type Requests = Arc<Mutex<Vec<(String, bool)>>>;
+
+/// Serves one package that needs a token, and returns its host.
+fn registry(git_source: String) -> (String, Requests) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (host, log) = (listener.local_addr().unwrap().to_string(), Arc::new(Mutex::new(Vec::new())));
     let requests = log.clone();

@@ -107,3 +107,16 @@ fn a_diff_changes_nothing_and_a_download_is_never_edited() {
         assert_eq!(project.read(".terraform/modules/m/main.tf"), crate::project::VOLATILE);
     }
 }
+
+#[test]
+fn formatted_code_stays_formatted() {
+    let route =
+        |body: &str| format!("resource \"aws_nat_gateway\" \"n\" {{}}\nresource \"aws_route\" \"r\" {{\n{body}}}\n");
+    let before = route("  count      = 1\n  gateway_id = aws_nat_gateway.n.id\n\n  route_table_id = \"t\"\n");
+    let after = route("  count          = 1\n  nat_gateway_id = aws_nat_gateway.n.id\n\n  route_table_id = \"t\"\n");
+    assert_eq!(fixed(&before, &ALL), after);
+
+    let source =
+        "resource \"terraform_data\" \"t\" {\n  input = uuid()\n  lifecycle {\n    prevent_destroy = true\n  }\n}\n";
+    assert_eq!(fixed(source, &ALL), source.replace("true\n", "true\n\n    ignore_changes = [input]\n"));
+}

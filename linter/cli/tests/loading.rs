@@ -163,3 +163,14 @@ fn gitignore_prunes_folders_only() {
     ));
     assert_eq!(project.alarms(&[]), ["error volatile-value main.tf:5"]);
 }
+
+#[test]
+fn a_child_of_a_root_that_was_cut_short_is_not_checked_with_its_defaults() {
+    let project = Project::new(
+        "resource \"terraform_data\" \"big\" {\n  input = [for a in range(1000) : [for b in range(1000) : [for c in range(1000) : a + b + c]]]\n}\n\
+         module \"child\" {\n  source = \"./child\"\n  stamp = false\n}\n",
+    );
+    project.write("child/main.tf", "variable \"stamp\" {\n  default = true\n}\nresource \"terraform_data\" \"t\" {\n  input = var.stamp ? uuid() : null\n}\n");
+    let report = project.check(&[]);
+    assert_eq!((&report["skipped"][0]["reason"], &report["findings"]), (&"limit".into(), &serde_json::json!([])));
+}

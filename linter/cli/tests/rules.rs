@@ -218,3 +218,33 @@ fn a_block_does_not_conflict_with_its_own_unseen_instances() {
     let source = "variable \"more\" {}\nresource \"aws_s3_bucket_policy\" \"p\" {\nfor_each = merge({ a = \"x\" }, var.more)\nbucket = each.key\npolicy = each.value\n}\n";
     assert_eq!(findings(source), NONE);
 }
+
+#[test]
+fn a_random_value_without_keepers_defers_no_read() {
+    let source = |keepers: &str| {
+        format!(
+            "resource \"random_id\" \"r\" {{\n  byte_length = 8\n  {keepers}\n}}\ndata \"aws_vpc\" \"v\" {{\n  id = random_id.r.hex\n}}\n"
+        )
+    };
+    assert_eq!(Project::new(&source("")).findings(&[]), NONE);
+    assert_eq!(Project::new(&source("keepers = { a = 1 }")).findings(&[]).len(), 1);
+}
+
+#[test]
+fn a_replica_pins_a_minor_version_without_naming_its_engine() {
+    for (version, count) in [("16.4", 1), ("8.0.35", 1), ("16", 0), ("8.0", 0), ("15.00", 0), ("10.11", 0)] {
+        let source = format!(
+            "resource \"aws_db_instance\" \"r\" {{\n  replicate_source_db = \"s\"\n  engine_version = \"{version}\"\n}}\n"
+        );
+        assert_eq!(Project::new(&source).alarms(&[]).len(), count, "{version}");
+    }
+}
+
+#[test]
+fn replacing_in_an_empty_policy_leaves_it_empty() {
+    let project = Project::new(
+        "variable \"arn\" {}\nresource \"aws_s3_bucket\" \"b\" {\n  policy = replace(\"\", \"ARN\", var.arn)\n}\n\
+         resource \"aws_s3_bucket_policy\" \"p\" {\n  bucket = aws_s3_bucket.b.id\n  policy = \"{}\"\n}\n",
+    );
+    assert_eq!(project.findings(&[]), NONE);
+}

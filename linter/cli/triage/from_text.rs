@@ -64,6 +64,7 @@ pub fn read(text: &str) -> Result<Plan, String> {
         }
         is_plan |= line.starts_with("No changes.") || line.starts_with("Plan: 0 to add, 0 to change, 0 to destroy");
     }
+    plan.drift.extend(vanished(&lines, &plan.changes));
     // A log may print its plan twice.
     for list in [&mut plan.changes, &mut plan.drift, &mut plan.outputs] {
         let mut seen = rustc_hash::FxHashSet::default();
@@ -76,6 +77,22 @@ pub fn read(text: &str) -> Result<Plan, String> {
         Err("it has no line such as `# aws_vpc.main will be updated in-place`, and does not say `No changes.`"
             .to_owned())
     }
+}
+
+/// What was refreshed and is then created has been deleted, though from 1.2 the text seldom says so.
+fn vanished(lines: &[&str], changes: &[Change]) -> Vec<Change> {
+    let refreshed: rustc_hash::FxHashSet<&str> =
+        lines.iter().filter_map(|line| Some(line.split_once(": Refreshing state...")?.0)).collect();
+    let deletion = |change: &Change| Change {
+        address: change.address.clone(),
+        action: Action::Delete,
+        reason: change.reason,
+        before: Node::Null,
+        after: Node::Null,
+        forcing: Vec::new(),
+    };
+    let is_gone = |change: &&Change| change.action == Action::Create && refreshed.contains(change.address.as_str());
+    changes.iter().filter(is_gone).map(deletion).collect()
 }
 
 /// Tabs are kept, since they mark a CI log's columns.

@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use tfsettle_engine::Facts;
 use tfsettle_rules::catalog::{Catalog, Row};
-use tfsettle_rules::{Finding, Rule, Severity};
+use tfsettle_rules::{Finding, ProviderFacts, Rule, Severity};
 
 use super::plan::{Action, Change, Difference, Node, Plan, Reason};
 use super::source::Source;
@@ -81,8 +82,13 @@ impl<'j> Judge<'j, '_> {
             }
             after => after.has_unknown(),
         };
+        // Text shows a sensitive result as changed, and not as unknown.
+        let is_result = |one: &Difference| {
+            change.action == Action::Replace
+                && one.path.first().is_some_and(|name| ProviderFacts.is_computed_only(&change.type_name(), name))
+        };
         let mut differences = change.differences();
-        differences.retain(|one| !is_pending(one) || self.is_volatile(change, one));
+        differences.retain(|one| !(is_pending(one) || is_result(one)) || self.is_volatile(change, one));
         differences
     }
 

@@ -187,7 +187,10 @@ fn describe<'t>(
         change,
         kind,
         is_planned: true,
-        is_recurring: came_back == Some(true) || !(kind == Kind::Real || (kind == Kind::Drift && finding.is_none())),
+        // A real difference may ride along with one that never settles.
+        is_recurring: came_back == Some(true)
+            || finding.is_some_and(|finding| finding.severity == tfsettle_rules::Severity::Error)
+            || !(kind == Kind::Real || (kind == Kind::Drift && finding.is_none())),
         place: finding.map(|finding| finding.primary.span).or_else(|| judge.source?.place(&change.address, attribute)),
         finding,
         row: finding

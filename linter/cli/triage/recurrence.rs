@@ -24,9 +24,9 @@ pub struct Earlier<'p> {
 }
 
 /// The elements that an update takes out of lists.
-fn removals(change: &Change) -> Vec<&Node> {
-    let of = |before, after: &Node| match (before, after) {
-        (&Node::List(ref old), Node::List(new)) => old.iter().filter(|item| !new.contains(item)).collect(),
+fn removals<'c>(change: &'c Change) -> Vec<&'c Node> {
+    let of = |before: &'c Node, after: &Node| match (before, after) {
+        (Node::List(old), Node::List(new)) => old.iter().filter(|item| !new.contains(item)).collect(),
         (Node::List(old), Node::Null) => old.iter().collect(),
         _ => Vec::new(),
     };

@@ -120,11 +120,21 @@ impl Triage<'_> {
         tree.extend(
             cause.rival.map(|other| printable(&format!("    it undoes what {other} did in the first plan")) + "\n"),
         );
-        for one in &cause.consequences {
-            let (indent, doubt) =
-                ("   ".repeat((one.depth - 1).min(MAX_INDENT)), if one.is_guess { " (probably)" } else { "" });
-            let _ =
-                writeln!(tree, "    {indent}└─ {} {}{doubt}", sign(one.change.action), printable(&one.change.address));
+        let mut rails: Vec<&str> = Vec::new();
+        for (index, one) in cause.consequences.iter().enumerate() {
+            let after = cause.consequences[index + 1..].iter().find(|next| next.depth <= one.depth);
+            let has_sibling = after.is_some_and(|next| next.depth == one.depth);
+            rails.truncate(one.depth - 1);
+            let indent = rails[..rails.len().min(MAX_INDENT)].concat();
+            let (branch, rail) = if has_sibling { ('├', "│  ") } else { ('└', "   ") };
+            rails.push(rail);
+            let doubt = if one.is_guess { " (probably)" } else { "" };
+            let _ = writeln!(
+                tree,
+                "    {indent}{branch}─ {} {}{doubt}",
+                sign(one.change.action),
+                printable(&one.change.address)
+            );
         }
         let view = View { min_severity: None, has_color };
         match (cause.finding, cause.row, cause.place) {

@@ -334,8 +334,12 @@ impl Condition {
 
     /// It has a test that looks at each element of a list.
     pub(crate) fn tests_elements(&self) -> bool {
-        !(self.equals.is_empty() && self.not_equals.is_empty() && self.has.is_empty())
-            || !(self.made_by.is_empty() && self.refers_to.is_empty() && self.mentions.is_empty())
+        !self.equals.is_empty()
+            || !self.not_equals.is_empty()
+            || !self.has.is_empty()
+            || !self.made_by.is_empty()
+            || !self.refers_to.is_empty()
+            || !self.mentions.is_empty()
             || self.matches.is_some()
             || self.not_matches.is_some()
             || self.above.or(self.below).is_some()

@@ -111,7 +111,9 @@ fn severity<'a>(analysis: &Analysis<'_, 'a>, deferral: &Deferral<'a>) -> Option<
     // Before 0.13, `depends_on` put off a read in every plan.
     let always_waits = kind == WaitKind::DependsOn
         && analysis.model.versions.terraform.top().is_some_and(|top| top < Version([0, 13, 0]));
+    let is_constant = matches!(deferral.target, Target::Resource(target) if ProviderFacts::is_made_once(target));
     Some(match kind {
+        WaitKind::Reference if is_constant && deferral.cause.is_none() => return None,
         _ if deferral.is_in_download() || data.existence.disabled_by.is_some() => Severity::Hint,
         _ if deferral.cause.is_some() || always_waits => Severity::Error,
         WaitKind::ModuleDependsOn => {

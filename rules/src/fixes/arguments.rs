@@ -51,13 +51,7 @@ fn rename(model: &Model, instance: &Instance, place: Span, name: &str) -> Option
         return None;
     }
     let mut editor = Editor::new(model.workspace);
-    let before_equals = editor.text(attribute.span()).find('=')?;
-    let is_plain = editor.text(attribute.span())[attribute.name.len()..before_equals].trim().is_empty();
-    let width = if is_plain { before_equals } else { attribute.name.len() };
-    editor.replace(
-        Span { end: attribute.name_span.start + width as u32, ..attribute.name_span },
-        &format!("{:width$}", format!("{name} ")),
-    );
+    editor.rename(body, attribute, name);
     editor.finish(
         format!("Rename `{}` to `{name}`", attribute.name),
         Some("that every value which reaches it is of that kind, and that the next plan replaces nothing"),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tfsettle_engine::syntax::Block;
+use tfsettle_engine::syntax::{Attribute, Block, Body};
 use tfsettle_engine::{SourceFile, Span, Workspace};
 
 use super::{Edit, Fix};
@@ -84,6 +84,28 @@ impl<'w> Editor<'w> {
             (Some(rest), _) => self.remove(Span::new(span.file, span.start as usize..source.text.len() - rest.len())),
             (None, Some(rest)) => self.replace(Span::new(span.file, rest.len()..span.end as usize), ""),
             (None, None) => self.remove(span),
+        }
+    }
+
+    /// Where `terraform fmt` has lined up the equals signs of neighbouring arguments, they stay lined up.
+    pub fn rename(&mut self, body: &Body, renamed: &Attribute, name: &str) {
+        let source = self.source(renamed.name_span);
+        let line = |offset: u32| source.line_index(offset as usize);
+        let is_simple =
+            |one: &Attribute| one.name_span.file == source.id && line(one.name_span.start) == line(one.value.span.end);
+        let mut groups = body
+            .attributes
+            .chunk_by(|a, b| is_simple(a) && is_simple(b) && line(a.name_span.start) + 1 == line(b.name_span.start));
+        let group = groups.find(|group| group.iter().any(|one| one.name_span == renamed.name_span)).unwrap_or_default();
+        let heading = |one: &Attribute| Span { end: one.value.span.start, ..one.name_span };
+        let old_width = group.iter().map(|one| one.name.chars().count()).max().unwrap_or_default();
+        if !group.iter().all(|one| self.text(heading(one)) == format!("{:old_width$} = ", one.name.as_str())) {
+            return self.replace(renamed.name_span, name);
+        }
+        let names = group.iter().map(|one| if one.name_span == renamed.name_span { name } else { one.name.as_str() });
+        let width = names.clone().map(|name| name.chars().count()).max().unwrap_or_default();
+        for (one, name) in group.iter().zip(names).filter(|(one, name)| width != old_width || one.name != *name) {
+            self.replace(heading(one), &format!("{name:width$} = "));
         }
     }
 

@@ -38,7 +38,11 @@ pub fn add_ignore(model: &Model, instance: &Instance, keys: &[&str]) -> Option<F
     let lifecycle = block.body.block("lifecycle");
     match (lifecycle, lifecycle.and_then(|lifecycle| lifecycle.body.expression("ignore_changes"))) {
         (None, _) => editor.append(block, &format!("\nlifecycle {{\n  ignore_changes = [{entry}]\n}}")),
-        (Some(lifecycle), None) => editor.append(lifecycle, &format!("ignore_changes = [{entry}]")),
+        (Some(lifecycle), None) => {
+            // After a blank line, `terraform fmt` has nothing to line up.
+            let gap = if lifecycle.body.attributes.is_empty() { "" } else { "\n" };
+            editor.append(lifecycle, &format!("{gap}ignore_changes = [{entry}]"))
+        }
         (_, Some(list)) => match (&list.kind, list.items().last().map(|last| last.span)) {
             (ExprKind::Tuple(_), None) => {
                 editor.insert_after(tfsettle_engine::Span { end: list.span.start + 1, ..list.span }, &entry)
@@ -53,7 +57,11 @@ pub fn add_ignore(model: &Model, instance: &Instance, keys: &[&str]) -> Option<F
             _ => return None,
         },
     }
-    editor.finish(format!("Ignore changes to `{entry}`"), Some("that your own later changes to it need not be applied"))
+    let check = match instance.module.caller {
+        Some(_) => "that no caller of the module needs later changes to it applied",
+        None => "that your own later changes to it need not be applied",
+    };
+    editor.finish(format!("Ignore changes to `{entry}`"), Some(check))
 }
 
 pub fn rewrite_entry(model: &Model, entry: &IgnoreEntry, corrected: &str) -> Option<Fix> {

@@ -58,6 +58,14 @@ enum Edge<'a> {
     Triggers(Option<&'a str>),
 }
 
+/// The places that changes have gone through. One is only worth a second visit from another module instance, and
+/// only if the first left some read behind it alone.
+#[derive(Default)]
+struct Passage {
+    by_module: FxHashSet<(NodeIndex, usize)>,
+    exhausted: FxHashSet<NodeIndex>,
+}
+
 /// The first nodes are the instances, by id. The others are the places that waits pass through.
 pub struct ChangeGraph<'m, 'a> {
     model: &'m Model<'a>,
@@ -122,29 +130,42 @@ impl<'m, 'a> ChangeGraph<'m, 'a> {
     /// The plan in which `causes` change, with those first.
     pub fn consequences(&self, causes: &[Change<'a>]) -> Vec<Change<'a>> {
         let mut plan: indexmap::IndexMap<usize, Change<'a>> = indexmap::IndexMap::new();
-        let (mut pending, mut passed) = (VecDeque::from_iter(causes.iter().copied()), FxHashSet::default());
+        let (mut pending, mut queued) = (VecDeque::from_iter(causes.iter().copied()), FxHashSet::default());
+        let mut passage = Passage::default();
         while let Some(change) = pending.pop_front() {
-            let is_off = change
-                .because_of
-                .is_some_and(|cause| cause.existence.disabled_by != change.instance.existence.disabled_by);
-            if is_off || plan.get(&change.instance.id).is_some_and(|known| known.action >= change.action) {
+            if plan.get(&change.instance.id).is_some_and(|known| known.action >= change.action) {
                 continue;
             }
             plan.entry(change.instance.id).or_insert(change).action = change.action;
-            let mut nodes = vec![NodeIndex::new(change.instance.id)];
-            while let Some(node) = nodes.pop() {
-                let mut edges: Vec<_> = self.graph.edges(node).collect();
-                edges.reverse();
-                for edge in edges {
-                    match self.model.instances.get(edge.target().index()) {
-                        Some(&target) => pending.extend(self.effect(change, *edge.weight(), target)),
-                        None => nodes
-                            .extend(passed.insert((edge.target(), change.instance.module.id)).then_some(edge.target())),
-                    }
+            let mut is_new = |next: &Change| {
+                next.instance.existence.disabled_by == change.instance.existence.disabled_by
+                    && queued.insert((next.instance.id, next.action))
+            };
+            pending.extend(self.effects(change, &mut passage).into_iter().filter(|next| is_new(next)));
+        }
+        plan.into_values().collect()
+    }
+
+    /// What follows directly from one change, without what `passage` has already led to.
+    fn effects(&self, change: Change<'a>, passage: &mut Passage) -> Vec<Change<'a>> {
+        let (mut found, mut visited, mut is_exhaustive) = (Vec::new(), FxHashSet::default(), true);
+        let (mut nodes, module) = (vec![NodeIndex::new(change.instance.id)], change.instance.module);
+        while let Some(node) = nodes.pop() {
+            for edge in Vec::from_iter(self.graph.edges(node)).into_iter().rev() {
+                let next = edge.target();
+                if let Some(&target) = self.model.instances.get(next.index()) {
+                    let effect = self.effect(change, *edge.weight(), target);
+                    is_exhaustive &= effect.is_some() || !matches!(edge.weight(), Edge::Defers);
+                    found.extend(effect);
+                } else if !passage.exhausted.contains(&next) && visited.insert(next) {
+                    let is_first = passage.by_module.insert((next, module.id));
+                    is_exhaustive &= is_first;
+                    nodes.extend(is_first.then_some(next));
                 }
             }
         }
-        plan.into_values().collect()
+        passage.exhausted.extend(visited.into_iter().filter(|_| is_exhaustive));
+        found
     }
 
     fn effect(&self, cause: Change<'a>, edge: Edge<'a>, target: &'a Instance<'a>) -> Option<Change<'a>> {

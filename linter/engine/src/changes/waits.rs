@@ -106,7 +106,9 @@ pub fn targets<'a>(model: &Model<'a>, wait: &Wait<'a>) -> impl Iterator<Item = T
 }
 
 fn places(instance: &ModuleInstance, reference: Reference) -> Vec<Place> {
-    let Symbol::Call(index) = reference.symbol else { return vec![Place::Symbol(instance.id, reference.symbol)] };
+    let (Symbol::Call(index), Some(_)) = (reference.symbol, reference.attribute) else {
+        return vec![Place::Symbol(instance.id, reference.symbol)];
+    };
     let place = |called: &&ModuleInstance| {
         let output =
             called.module.zip(reference.attribute).and_then(|(module, name)| module.outputs.get_index_of(name));
@@ -148,7 +150,11 @@ impl Place {
                     (0..calls).flat_map(|index| instance.call_instances(index)).map(|called| Place::End(called.id)),
                 );
             }
-            (_, None) | (Place::Symbol(_, Symbol::Call(_)), _) => {}
+            // One place for all instances, or two counted modules would be linked pair by pair.
+            (Place::Symbol(_, Symbol::Call(index)), _) => {
+                return (&[], instance.call_instances(index).iter().map(|called| Place::End(called.id)).collect());
+            }
+            (_, None) => {}
             (Place::Symbol(_, Symbol::Variable(index)), Some(module)) => {
                 add_arguments(&|name| module.variables.get_index_of(name) == Some(index));
             }

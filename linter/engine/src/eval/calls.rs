@@ -135,7 +135,7 @@ impl<'a> Evaluator<'a> {
             parent.lineage().any(|outer| outer.module.map(std::ptr::from_ref) == callee.module.map(std::ptr::from_ref))
         };
         let (reason, detail) = match found {
-            Ok(callee) if is_cycle(&callee) => (SkipReason::ModuleCycle, "it calls itself".to_owned()),
+            Ok(callee) if is_cycle(&callee) => (SkipReason::ModuleCycle, "it is among its own callers".to_owned()),
             Ok(_) if parent.depth >= limits::MODULE_DEPTH => {
                 (SkipReason::Limit, format!("modules are nested deeper than the limit of {}", limits::MODULE_DEPTH))
             }

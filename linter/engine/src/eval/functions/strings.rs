@@ -48,7 +48,7 @@ pub(super) fn lookup(name: &str) -> Option<Needs> {
             ("", text) => call.strings(text.chars().map(String::from)),
             (separator, text) => call.strings(text.split(separator)),
         }),
-        "replace" => Known(replace),
+        "replace" => Outline(replace_if_found),
         "regex" => Known(|call| {
             with_regex(call, call.str(0)?, |regex| captured(call, regex, &regex.captures(call.str(1)?).ok_or(Invalid)?))
         }),
@@ -145,6 +145,16 @@ fn substring<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
     let offset = if offset < 0 { offset + text.graphemes(true).count() as i64 } else { offset };
     let length = usize::try_from(length).unwrap_or(usize::MAX);
     call.string(text.graphemes(true).skip(offset.max(0) as usize).take(length).collect::<String>())
+}
+
+/// Where nothing is found, an unknown replacement does not hide the text.
+fn replace_if_found<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
+    let result = call.run(&Known(replace))?;
+    let is_untouched = matches!((call.str(0), call.str(1)), (Ok(text), Ok(pattern)) if !pattern.starts_with('/') && !text.contains(pattern));
+    if is_untouched && !result.is_known() && !result.marks().intersects(Marks::VOLATILE) {
+        return Ok(call.string(call.str(0)?)?.with_flow(result.flow));
+    }
+    Ok(result)
 }
 
 fn replace<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
