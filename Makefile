@@ -9,7 +9,7 @@ UTILITY_PROVIDERS := archive external local null random time tls
 CLOUD_PROVIDERS := aws azuread azurerm cloudinit github google helm http kubernetes template
 CONDA = micromamba $(if $(wildcard $(PREFIX)/conda-meta),install,create) -qy -p $(abspath $(PREFIX)) -c conda-forge
 
-.PHONY: build test lint docs prove prove-utility check-rows digest wheel vsix
+.PHONY: build test lint docs prove prove-utility check-rows digest wheel vsix bench-editor
 
 build:
 	cargo build --release --locked
@@ -34,6 +34,10 @@ wheel: $(VENV)/bin/maturin
 vsix: linter/vscode/node_modules
 	mkdir -p dist
 	cd linter/vscode && npm run --silent package
+
+# REPOSITORY is a folder, and FILE a .tf file of a root, relative to it.
+bench-editor: build
+	$(PYTHON) linter/tools/bench_lsp.py $(BINARY) "$(REPOSITORY)" "$(FILE)"
 
 prove: $(PREFIX)/.cloud check-rows
 prove-utility: PROVE_FLAGS := --without-aws

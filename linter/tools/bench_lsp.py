@@ -66,7 +66,7 @@ def main() -> None:
         server.send(
             "textDocument/didChange", {"textDocument": {"uri": uri, "version": version}, "contentChanges": changes}
         )
-        server.await_finding(uri, {"line": text.count("\n") + 2, "character": column})
+        server.await_finding(uri, {"line": text.count("\n") + 2, "character": column + len("input = ")})
         times.append(1000 * (time.perf_counter() - began))
         memory.append(server.resident_megabytes())
     server.process.kill()
