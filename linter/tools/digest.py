@@ -1,6 +1,6 @@
 """Prints the schema digest that is compiled into tfsettle: digest.py PREFIX
 
-One line a resource type, sorted, so that it can be searched without being parsed:
+One line a resource type, sorted:
 the type, then words made of a letter, a colon and an attribute path.
     c  computed only        w  write-only        m  a map
     l  a block that is a list, which ignore_changes can index (two levels deep)

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use tfsettle_engine::Facts;
 use tfsettle_engine::model::Instance;
@@ -34,18 +35,9 @@ pub struct ProviderFacts;
 
 /// The rest of the digest's line that starts with `key`.
 fn digest_line(key: &str) -> Option<&'static str> {
-    let mut lines = DIGEST;
-    while !lines.is_empty() {
-        let start = lines[..lines.len() / 2].rfind('\n').map_or(0, |at| at + 1);
-        let (line, after) = lines[start..].split_once('\n').unwrap_or((&lines[start..], ""));
-        let (name, rest) = line.split_once(' ').unwrap_or((line, ""));
-        lines = match name.cmp(key) {
-            std::cmp::Ordering::Equal => return Some(rest),
-            std::cmp::Ordering::Less => after,
-            std::cmp::Ordering::Greater => &lines[..start],
-        };
-    }
-    None
+    static LINES: LazyLock<FxHashMap<&str, &str>> =
+        LazyLock::new(|| DIGEST.lines().map(|line| line.split_once(' ').unwrap_or((line, ""))).collect());
+    LINES.get(key).copied()
 }
 
 fn digest_paths(type_name: &str, letter: &'static str) -> impl Iterator<Item = &'static str> + use<> {
