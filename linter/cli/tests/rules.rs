@@ -248,3 +248,16 @@ fn replacing_in_an_empty_policy_leaves_it_empty() {
     );
     assert_eq!(project.findings(&[]), NONE);
 }
+
+#[test]
+fn advice_about_a_download_says_where_to_act() {
+    let project = Project::new("module \"db\" {\n  source = \"example/db/aws\"\n}\n");
+    let installed = r#"{"Modules": [{"Key": "db", "Source": "example/db/aws", "Dir": ".terraform/modules/db"}]}"#;
+    project.write(".terraform/modules/modules.json", installed);
+    project.write(
+        ".terraform/modules/db/main.tf",
+        "resource \"aws_db_instance\" \"d\" {\n  engine = \"postgres\"\n  engine_version = \"16.4\"\n}\n",
+    );
+    let help = project.check(&["--min-severity", "hint"])["findings"][0]["help"].to_string();
+    assert!(help.contains("in its own repository"), "{help}");
+}

@@ -43,6 +43,9 @@ impl<'a> Match<'_, 'a> {
             Finding::new(row.rule, severity, address.clone(), Label::new(primary, effect), self.fill(&row.message));
         finding.row = Some(row.id.clone());
         finding.help = self.fill(&row.advice);
+        if module.is_downloaded && module.editable_call() == Some(primary) {
+            finding.help = format!("through the module's inputs or in its own repository, {}", finding.help);
+        }
         finding.fix = crate::fixes::for_row(model, self).filter(|_| self.fits_every_instance());
         if !self.affected.is_certain {
             finding.message += " (if an affected release is in use)";
