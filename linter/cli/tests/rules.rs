@@ -258,6 +258,6 @@ fn advice_about_a_download_says_where_to_act() {
         ".terraform/modules/db/main.tf",
         "resource \"aws_db_instance\" \"d\" {\n  engine = \"postgres\"\n  engine_version = \"16.4\"\n}\n",
     );
-    let help = project.check(&["--min-severity", "hint"])["findings"][0]["help"].to_string();
+    let help = project.check(&[])["findings"][0]["help"].to_string();
     assert!(help.contains("in its own repository"), "{help}");
 }
