@@ -30,7 +30,7 @@ def settle_together(prefix: Path, tool: str, examples: dict[str, str]) -> dict[s
                 "".join(f'module "{name}" {{\n  source = "./{name}"\n}}\n' for name in examples)
             )
         with sandbox(prefix, tool, root) as box:
-            changed = box.settle().changed()
+            changed = box.settle(parallelism=30).changed()
     starts = {name: "" if is_alone else f"module.{name}." for name in examples}
     return {
         name: {one.removeprefix(start) for one in changed if one.startswith(start)} for name, start in starts.items()

@@ -64,14 +64,17 @@ class Sandbox:
         text = self.run("plan", "-out=saved.plan", *rest)
         return Plan(json.loads(self.run("show", "-json", "saved.plan")), text)
 
-    def settle(self) -> Plan:
-        """Applies twice, unless once is enough, and returns the plan that follows."""
+    def settle(self, parallelism: int = 1) -> Plan:
+        """Applies twice, unless once is enough, and returns the plan that follows.
+
+        Two owners that are applied at once can fail each other, so the default is one at a time.
+        """
         self.run("init")
-        self.run("apply", "-auto-approve", "-parallelism=30")
+        self.run("apply", "-auto-approve", f"-parallelism={parallelism}")
         plan = self.plan()
         if not plan.changed():
             return plan
-        self.run("apply", "-parallelism=30", "saved.plan")
+        self.run("apply", f"-parallelism={parallelism}", "saved.plan")
         return self.plan()
 
 

@@ -261,3 +261,11 @@ fn advice_about_a_download_says_where_to_act() {
     let help = project.check(&[])["findings"][0]["help"].to_string();
     assert!(help.contains("in its own repository"), "{help}");
 }
+
+#[test]
+fn a_conflict_through_an_attachment_names_what_is_attached() {
+    let case = crate::project::repository("testdata/cases/aws-volume-tags-and-attached-volume/bad");
+    let report = Project::copy_of(&case).check(&[]);
+    let related = crate::project::list(&report["findings"][0]["related"]);
+    assert!(related.iter().any(|label| label["address"] == "aws_ebs_volume.data"), "{related:?}");
+}

@@ -211,7 +211,11 @@ impl<'s, 'a> Subject<'s, 'a> {
                 .any(|one| read.instance.ignores_part_of(&paths::segments(one.at.as_deref().unwrap_or_default())))
         };
         let describe = |read: Read<'a>| match (Subject { inner: Some(read.instance.config), ..*self }).all(whose) {
-            Verdict::Yes(proof) => Verdict::Yes(Proof { conditions: proof.conditions, ..Proof::default() }),
+            Verdict::Yes(proof) => {
+                let dissenters =
+                    Vec::from_iter(whose.iter().any(|one| one.differs_from.is_some()).then_some(read.instance));
+                Verdict::Yes(Proof { conditions: proof.conditions, dissenters, ..Proof::default() })
+            }
             other => other,
         };
         let is_unseen = matches!(value.kind, Kind::Opaque(..)) && value.flow.reads().next().is_none();

@@ -10,6 +10,8 @@ pub struct Proof<'a> {
     pub values: Vec<Value<'a>>,
     /// The flow ids of those whose content did not matter, only that they are set.
     pub merely_set: Vec<usize>,
+    /// Resources that were reached through a reference, and want another value.
+    pub dissenters: Vec<&'a tfsettle_engine::model::Instance<'a>>,
     /// The map key at fault.
     pub key: Option<&'a str>,
 }
@@ -65,6 +67,7 @@ impl<'a> Verdict<'a> {
                 }
                 proof.conditions.extend(more.conditions);
                 proof.values.extend(more.values);
+                proof.dissenters.extend(more.dissenters);
                 proof.merely_set.extend(more.merely_set);
                 proof.key = proof.key.or(more.key);
                 Verdict::Yes(proof)

@@ -74,6 +74,10 @@ impl<'a> Match<'_, 'a> {
             finding.relate(Label::new(editable, format!("{} {verb}", short_name(other))).at(other.address()));
             existences.push(other.existence);
         }
+        for third in &self.proof.dissenters {
+            let place = blame::editable_place(third.module, &[], third.header());
+            finding.relate(Label::new(place, format!("{} has another value", short_name(third))).at(third.address()));
+        }
         blame::qualify(model, &mut finding, &existences, &self.proof.conditions);
 
         let action = if row.effect == Effect::Replace { Action::Replace } else { Action::Update };
