@@ -67,14 +67,19 @@ class Sandbox:
     def settle(self, parallelism: int = 1) -> Plan:
         """Applies twice, unless once is enough, and returns the plan that follows.
 
-        Two owners that are applied at once can fail each other, so the default is one at a time.
+        The default of one resource at a time keeps two owners from racing.
         """
         self.run("init")
         self.run("apply", "-auto-approve", f"-parallelism={parallelism}")
         plan = self.plan()
         if not plan.changed():
             return plan
-        self.run("apply", f"-parallelism={parallelism}", "saved.plan")
+        try:
+            self.run("apply", f"-parallelism={parallelism}", "saved.plan")
+        except RunError as error:
+            # Two exclusive owners can evict each other until the object is gone, which is one way of not settling.
+            if "Root object was present, but now absent" not in " ".join(str(error).split()):
+                raise
         return self.plan()
 
 
