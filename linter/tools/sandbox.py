@@ -78,7 +78,7 @@ class Sandbox:
             self.run("apply", f"-parallelism={parallelism}", "saved.plan")
         except RunError as error:
             # Two exclusive owners can evict each other until the object is gone, which is one way of not settling.
-            if "Root object was present, but now absent" not in " ".join(str(error).split()):
+            if "object was present, but now absent" not in " ".join(str(error).split()):
                 raise
         return self.plan()
 
