@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use tfsettle_engine::syntax::{self, Attribute, Block, ExprKind};
+use tfsettle_engine::syntax::{Attribute, Block, ExprKind};
 use tfsettle_engine::{FileId, Skipped, SourceFile, Span, Workspace};
 use tfsettle_rules::catalog::Catalog;
 use tfsettle_rules::{Editor, Finding, Fix, Label, Rule, Severity};
@@ -155,8 +155,7 @@ fn read(workspace: &Workspace, source: &SourceFile) -> Vec<Suppression> {
     let mut items = Vec::new();
     document.attributes.iter().for_each(|attribute| add_attribute(attribute, &mut items));
     document.blocks.iter().for_each(|block| add_block(block, &mut items));
-    let comments = syntax::comments(source.id, &source.text);
-    comments.iter().filter_map(|&comment| parse(source, comment, &comments, &items)).collect()
+    document.comments.iter().filter_map(|&comment| parse(source, comment, &document.comments, &items)).collect()
 }
 
 fn add_block(block: &Block, items: &mut Vec<Span>) {

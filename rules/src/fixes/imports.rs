@@ -2,7 +2,7 @@
 
 use tfsettle_engine::model::{Import, Key};
 use tfsettle_engine::module::Symbol;
-use tfsettle_engine::syntax::{self, Expr};
+use tfsettle_engine::syntax::Expr;
 use tfsettle_engine::{Model, Span};
 
 use super::{Editor, Fix};
@@ -78,7 +78,8 @@ pub fn import_to_data<'a>(model: &Model<'a>, import: &Import<'a>) -> Option<Fix>
 
 fn comments_in(model: &Model, span: Span, indent: &str) -> String {
     let source = model.workspace.source(span.file);
-    let inside = syntax::comments(span.file, &source.text).into_iter().filter(|comment| span.contains(*comment));
+    let document = model.workspace.document(&source);
+    let inside = document.comments.iter().copied().filter(|&comment| span.contains(comment));
     inside.map(|comment| format!("{indent}{}\n", source.slice(comment).trim_end())).collect()
 }
 

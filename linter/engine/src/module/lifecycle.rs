@@ -54,8 +54,11 @@ impl IgnoreEntry {
         for accessor in accessors {
             path.push(match accessor {
                 Accessor::Attribute(name, _) => IgnoreStep::Attribute(name.clone()),
-                Accessor::Index(Expr { kind: ExprKind::String(key), .. }) => IgnoreStep::Key(key.clone()),
-                Accessor::Index(Expr { kind: ExprKind::Number(index), .. }) => IgnoreStep::Index(*index as usize),
+                Accessor::Index(key) => match &key.kind {
+                    ExprKind::String(key) => IgnoreStep::Key(key.clone()),
+                    ExprKind::Number(index) => IgnoreStep::Index(*index as usize),
+                    _ => return None,
+                },
                 _ => return None,
             });
         }

@@ -1,10 +1,9 @@
 //! From the parser's tree, which is twenty times the size of the source, to ours.
 
 use hcl::edit::expr::{self as parsed, BinaryOperator, Expression, TraversalOperator, UnaryOperator};
-use hcl::edit::structure::Structure;
 
 use super::template::Style;
-use super::{Accessor, Attribute, Block, Body, Call, Expr, ExprKind, For, Loop, Name, Operator, scan};
+use super::{Accessor, Call, Expr, ExprKind, For, Loop, Name, Operator, scan};
 use crate::{FileId, Span};
 
 pub(super) struct Lowering<'t> {
@@ -29,32 +28,6 @@ impl<'t> Lowering<'t> {
         self.text.get(span.start as usize - self.offset..span.end as usize - self.offset).unwrap_or_default()
     }
 
-    pub fn body(&self, parsed: &hcl::edit::structure::Body) -> Body {
-        let attributes = parsed.attributes().count();
-        let mut body =
-            Body { attributes: Vec::with_capacity(attributes), blocks: Vec::with_capacity(parsed.len() - attributes) };
-        for structure in parsed {
-            match structure {
-                Structure::Attribute(attribute) => body.attributes.push(Attribute {
-                    name: attribute.key.as_str().into(),
-                    name_span: self.span(&attribute.key),
-                    value: self.expression(&attribute.value),
-                }),
-                Structure::Block(block) => {
-                    let kind = self.span(&block.ident);
-                    body.blocks.push(Block {
-                        kind: block.ident.as_str().into(),
-                        labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
-                        header: block.labels.last().map_or(kind, |label| kind.to(self.span(label))),
-                        span: kind.to(self.span(block)),
-                        body: self.body(&block.body),
-                    });
-                }
-            }
-        }
-        body
-    }
-
     pub fn expression(&self, parsed: &Expression) -> Expr {
         let span = self.span(parsed);
         let kind = match parsed {
@@ -72,7 +45,6 @@ impl<'t> Lowering<'t> {
             // The scanner masks every object as a tuple.
             Expression::Object(_) => ExprKind::Broken,
             Expression::Parenthesis(inner) => self.expression(inner.inner()).kind,
-            Expression::Variable(name) if name.as_str() == "_" && self.original(span) != "_" => ExprKind::Broken,
             Expression::Variable(name) => ExprKind::Reference(name.as_str().into(), Box::default()),
             Expression::Traversal(traversal) => self.traversal(traversal),
             Expression::FuncCall(call) => ExprKind::Call(Box::new(self.call(call))),
@@ -120,10 +92,11 @@ impl<'t> Lowering<'t> {
     fn traversal(&self, traversal: &parsed::Traversal) -> ExprKind {
         let accessors = traversal.operators.iter().map(|operator| match operator.value() {
             TraversalOperator::GetAttr(name) => Accessor::Attribute(name.as_str().into(), self.span(name)),
-            TraversalOperator::Index(index) => Accessor::Index(self.expression(index)),
-            TraversalOperator::LegacyIndex(index) => {
-                Accessor::Index(Expr { span: self.span(index), kind: ExprKind::Number(*index.value() as f64) })
-            }
+            TraversalOperator::Index(index) => Accessor::Index(Box::new(self.expression(index))),
+            TraversalOperator::LegacyIndex(index) => Accessor::Index(Box::new(Expr {
+                span: self.span(index),
+                kind: ExprKind::Number(*index.value() as f64),
+            })),
             TraversalOperator::FullSplat(_) => Accessor::Splat,
             TraversalOperator::AttrSplat(_) => Accessor::AttributeSplat,
         });

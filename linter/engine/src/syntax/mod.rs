@@ -1,8 +1,8 @@
 //! Text to trees. No other module imports a parser.
 //!
-//! hcl-rs builds the tree, but it stops at the first error, often misplaces it, can take exponential time to find
-//! it, and rejects some valid files. So [`scan`] reads the text first, and hands over a copy of the same length
-//! in which errors and troublesome bytes are masked. Spans then hold for the original.
+//! hcl-rs parses expressions and templates. It stops at the first error, often misplaces it, can take exponential
+//! time to find it, and rejects some valid text. So [`scan`] finds the blocks, the arguments and the errors, and hands
+//! over each expression in a copy of the same length, with troublesome bytes masked. Spans then hold for the original.
 
 mod json;
 mod lower;
@@ -36,6 +36,8 @@ pub struct Document {
     pub errors: Vec<SyntaxError>,
     /// Top-level items that were left out because of an error.
     pub lost: Vec<Span>,
+    /// In order.
+    pub comments: Vec<Span>,
 }
 
 impl Document {
@@ -47,28 +49,19 @@ impl Document {
 }
 
 pub fn parse(file: FileId, text: &str) -> Document {
-    let scanned = scan::document(file, text);
-    let mut document = Document { errors: scanned.errors, lost: scanned.lost, ..Document::default() };
-    match hcl::edit::parser::parse_body(&scanned.masked) {
-        Ok(body) => {
-            let body = Lowering::new(file, text, 0).body(&body);
-            document.attributes = body.attributes;
-            document.blocks = body.blocks.into_iter().map(Arc::new).collect();
-        }
-        Err(error) => {
-            document.errors.push(parser_limit(file, text, 0, &error));
-            document.lost.push(Span::new(file, 0..text.len()));
-        }
-    }
-    document
+    scan::document(file, text)
 }
 
 /// Parses a lone expression whose text starts at `offset` in `file`.
 pub fn parse_expression(file: FileId, text: &str, offset: usize) -> Result<Expr, SyntaxError> {
     let masked = scan::expression(file, text).map_err(|error| shifted(error, offset))?;
     let start = masked.len() - masked.trim_start().len();
-    let parsed = hcl::edit::parser::parse_expr(masked.trim()).map_err(|e| parser_limit(file, text, offset, &e))?;
-    Ok(Lowering::new(file, &text[start..], offset + start).expression(&parsed))
+    parse_masked(file, &text[start..], &masked[start..], offset + start)
+}
+
+fn parse_masked(file: FileId, text: &str, masked: &str, offset: usize) -> Result<Expr, SyntaxError> {
+    let parsed = hcl::edit::parser::parse_expr(masked.trim_ascii_end());
+    Ok(Lowering::new(file, text, offset).expression(&parsed.map_err(|e| parser_limit(file, text, offset, &e))?))
 }
 
 /// Parses a template file, or a JSON string, whose text starts at `offset` in `file`.
@@ -77,11 +70,6 @@ pub fn parse_template(file: FileId, text: &str, offset: usize) -> Result<Expr, S
     let parsed = hcl::edit::parser::parse_template(&masked).map_err(|e| parser_limit(file, text, offset, &e))?;
     let lowering = Lowering::new(file, text, offset);
     Ok(lowering.template(&parsed, template::Style::Bare, Span::new(file, offset..offset + text.len())))
-}
-
-/// The comments of a file in native syntax, in order.
-pub fn comments(file: FileId, text: &str) -> Vec<Span> {
-    scan::document(file, text).comments
 }
 
 fn shifted(error: SyntaxError, offset: usize) -> SyntaxError {

@@ -99,7 +99,7 @@ pub enum ExprKind {
 #[derive(Clone, Debug)]
 pub enum Accessor {
     Attribute(Name, Span),
-    Index(Expr),
+    Index(Box<Expr>),
     /// `[*]`, which takes in all that follows.
     Splat,
     /// `.*`, which takes in only the attributes that follow.
@@ -230,7 +230,7 @@ impl Expr {
 
 fn indexes(accessors: &[Accessor]) -> impl Iterator<Item = &Expr> {
     accessors.iter().filter_map(|accessor| match accessor {
-        Accessor::Index(index) => Some(index),
+        Accessor::Index(index) => Some(&**index),
         _ => None,
     })
 }

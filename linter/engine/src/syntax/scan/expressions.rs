@@ -51,7 +51,7 @@ impl Scanner<'_> {
         self.accessors(breaks)
     }
 
-    fn bracketed(&mut self, close: &str, inside: impl FnOnce(&mut Self) -> Scan) -> Scan {
+    pub(super) fn bracketed(&mut self, close: &str, inside: impl FnOnce(&mut Self) -> Scan) -> Scan {
         let open = self.at;
         self.at += 1;
         inside(self).and_then(|()| self.expect(close)).map_err(|error| {
@@ -84,19 +84,19 @@ impl Scanner<'_> {
             is_qualified = true;
         }
         match self.peek() {
-            Some(b'(') => self.bracketed(")", |scanner| scanner.items(b')')),
+            Some(b'(') => self.bracketed(")", |scanner| scanner.items(b')', Self::expression)),
             _ if is_qualified => Err(self.expected("`(`")),
             _ => Ok(()),
         }
     }
 
-    fn items(&mut self, close: u8) -> Scan {
+    pub(super) fn items(&mut self, close: u8, item: fn(&mut Self, Breaks) -> Scan) -> Scan {
         loop {
             self.space(Breaks::Ignored)?;
             if self.peek() == Some(close) {
                 return Ok(());
             }
-            self.expression(Breaks::Ignored)?;
+            item(self, Breaks::Ignored)?;
             if close == b')' && self.eat("...") {
                 return self.space(Breaks::Ignored);
             }
@@ -108,22 +108,25 @@ impl Scanner<'_> {
 
     fn tuple(&mut self) -> Scan {
         self.space(Breaks::Ignored)?;
-        if self.keyword("for") { self.for_expression(false) } else { self.items(b']') }
+        if self.keyword("for") { self.for_expression(false) } else { self.items(b']', Self::expression) }
     }
 
     fn object(&mut self) -> Scan {
         let open = self.at - 1;
         self.space(Breaks::Ignored)?;
-        if self.keyword("for") {
-            return self.for_expression(true);
-        }
+        if self.keyword("for") { self.for_expression(true) } else { self.fields(open, Self::expression) }
+    }
+
+    /// `part` scans each key and each value of the object that starts at `open`.
+    pub(super) fn fields(&mut self, open: usize, part: fn(&mut Self, Breaks) -> Scan) -> Scan {
+        self.space(Breaks::Ignored)?;
         while self.peek() != Some(b'}') {
-            self.expression(Breaks::End)?;
+            part(self, Breaks::End)?;
             if !matches!(self.peek(), Some(b'=' | b':')) {
                 return Err(self.expected("`=`"));
             }
             self.mask_as_comma();
-            self.expression(Breaks::End)?;
+            part(self, Breaks::End)?;
             if self.peek() == Some(b',') || self.line_break_length() > 0 {
                 self.mask_as_comma();
                 self.space(Breaks::Ignored)?;

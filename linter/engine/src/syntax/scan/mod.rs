@@ -1,38 +1,25 @@
-//! Checks native syntax in one linear pass, and masks what the parser would trip on.
+//! Reads the structure of native syntax in one linear pass, and masks what the parser would trip on in expressions.
 //!
 //! The masked copy differs from the text in these ways, none of which moves a byte:
 //! - comments, and line breaks that mean nothing, are spaces;
 //! - an object is a tuple of alternating keys and values (the parser rejects repeated keys, and is quadratic in them);
 //! - a heredoc line that only looks like its end no longer does, and an empty heredoc is `""`;
-//! - a number that the parser cannot hold is `0`;
-//! - a broken value is `_`, and a block that is broken in any other way is blank.
+//! - a number that the parser cannot hold is `0`.
 
 mod expressions;
 mod strings;
 mod structure;
+mod values;
 
 use std::ops::Range;
 
-use super::SyntaxError;
+use super::{Attribute, Block, Document, Expr, SyntaxError};
 use crate::{FileId, Span, limits};
 
 pub(super) use expressions::number_length;
 
-pub(super) struct Scanned {
-    pub masked: String,
-    pub errors: Vec<SyntaxError>,
-    pub lost: Vec<Span>,
-    pub comments: Vec<Span>,
-}
-
-pub(super) fn document(file: FileId, text: &str) -> Scanned {
-    let mut scanner = Scanner::new(file, text);
-    let lost = scanner.document();
-    let (errors, mut comments) = (std::mem::take(&mut scanner.errors), std::mem::take(&mut scanner.comments));
-    // Recovery can pass a comment twice.
-    comments.sort_unstable();
-    comments.dedup();
-    Scanned { masked: scanner.into_masked(), errors, lost, comments }
+pub(super) fn document(file: FileId, text: &str) -> Document {
+    Scanner::new(file, text).document()
 }
 
 pub(super) fn expression(file: FileId, text: &str) -> Result<String, SyntaxError> {
@@ -59,6 +46,7 @@ enum Breaks {
     Ignored,
 }
 
+#[derive(Default)]
 struct Scanner<'t> {
     file: FileId,
     text: &'t str,
@@ -67,14 +55,24 @@ struct Scanner<'t> {
     depth: usize,
     errors: Vec<SyntaxError>,
     comments: Vec<Span>,
-    /// Attribute names of the open bodies, with their offsets.
-    names: Vec<(&'t str, usize)>,
+    /// What the open bodies and collections hold so far. Each takes its own when it closes, in one allocation.
+    attributes: Vec<Attribute>,
+    blocks: Vec<Block>,
+    members: Vec<Expr>,
 }
 
 impl<'t> Scanner<'t> {
     fn new(file: FileId, text: &'t str) -> Self {
-        let masked = text.as_bytes().to_vec();
-        Self { file, text, masked, at: 0, depth: 0, errors: Vec::new(), comments: Vec::new(), names: Vec::new() }
+        Self { file, text, masked: text.as_bytes().to_vec(), ..Self::default() }
+    }
+
+    fn span(&self, range: Range<usize>) -> Span {
+        Span::new(self.file, range)
+    }
+
+    fn take(&mut self, length: usize) -> &'t str {
+        self.at += length;
+        &self.text[self.at - length..self.at]
     }
 
     fn into_masked(self) -> String {
@@ -122,7 +120,7 @@ impl<'t> Scanner<'t> {
         loop {
             let start = self.at;
             match self.rest() {
-                [b' ' | b'\t', ..] => self.at += 1,
+                [b' ' | b'\t', more @ ..] => self.at += 1 + more.iter().take_while(|&&byte| byte == b' ').count(),
                 [b'\n', ..] | [b'\r', b'\n', ..] if breaks == Breaks::Ignored => {
                     self.masked[start] = b' ';
                     self.at += 1;
@@ -198,6 +196,9 @@ impl<'t> Scanner<'t> {
 
 fn leading_identifier(text: &str) -> Option<&str> {
     let ascii = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')).count();
+    if text.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
+        return text.starts_with(|c: char| c == '_' || c.is_ascii_alphabetic()).then(|| &text[..ascii]);
+    }
     let continues = |c: char| c == '-' || unicode_ident::is_xid_continue(c);
     let length = text[ascii..].find(|c| !continues(c)).map_or(text.len(), |more| ascii + more);
     text.starts_with(|c| c == '_' || unicode_ident::is_xid_start(c)).then(|| &text[..length])

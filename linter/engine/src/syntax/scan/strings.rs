@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Breaks, Scan, Scanner};
 use crate::limits;
+use crate::syntax::Name;
 
 /// A `%{ if }`, `%{ else }` or `%{ for }` that has not been closed yet.
 struct OpenDirective<'t> {
@@ -12,13 +13,22 @@ struct OpenDirective<'t> {
 }
 
 impl<'t> Scanner<'t> {
-    pub(super) fn label(&mut self) -> Scan {
+    pub(super) fn label(&mut self) -> Scan<Name> {
         let start = self.at;
-        self.quoted()?;
-        if self.text[start..self.at].contains("${") {
-            return Err(self.error(start..self.at, "a block label cannot be a template"));
+        if let Some(text) = self.plain_string() {
+            return Ok(text.into());
         }
-        Ok(())
+        self.quoted()?;
+        let label =
+            self.parsed_from(start).as_str().map(Name::from).filter(|_| !self.text[start..self.at].contains("${"));
+        label.ok_or_else(|| self.error(start..self.at, "a block label cannot be a template"))
+    }
+
+    /// Takes a quoted string, if it has no escape and is no template.
+    pub(super) fn plain_string(&mut self) -> Option<&'t str> {
+        let inside = &self.rest()[1..];
+        let length = inside.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'{' | b'\n' | b'\r'))?;
+        (inside[length] == b'"').then(|| &self.take(length + 2)[1..=length])
     }
 
     pub(super) fn quoted(&mut self) -> Scan {

@@ -1,36 +1,49 @@
 //! Blocks and attributes, and where to go on after an error.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::{Breaks, Scan, Scanner, leading_identifier};
+use crate::syntax::{Attribute, Block, Body, Document, Expr, ExprKind, SyntaxError};
 use crate::{Span, limits};
 
 impl Scanner<'_> {
-    /// Scans every top-level item, and returns those that had to be left out.
-    pub(super) fn document(&mut self) -> Vec<Span> {
-        let mut lost = Vec::new();
-        let mut seen = FxHashSet::default();
+    pub(super) fn document(mut self) -> Document {
+        let (mut document, mut seen) = (Document::default(), FxHashSet::default());
         while self.at < self.text.len() {
             let (start, errors_before) = (self.at, self.errors.len());
-            self.names.clear();
-            let scanned = self.line().and_then(|()| match self.names.pop() {
-                Some((name, at)) if !seen.insert(name) => Err(self.set_twice(name, at)),
+            let scanned = self.line().and_then(|()| match self.attributes.last() {
+                Some(attribute) if !seen.insert(attribute.name.clone()) => Err(set_twice(attribute)),
                 _ => Ok(()),
             });
-            let Err(error) = scanned else { continue };
-            // After one error in a block, the next may only be its echo.
-            self.errors.truncate(errors_before + 1);
-            if self.errors.len() == errors_before {
-                self.errors.push(error);
+            if let Err(error) = scanned {
+                self.skip_broken_item(error, errors_before);
+                document.lost.push(self.span(start..self.at));
             }
-            let first_error = self.errors[errors_before].span.start as usize;
-            let gives_up = self.errors.len() >= limits::SYNTAX_ERRORS_PER_FILE;
-            self.at = if gives_up { self.text.len() } else { self.next_top_level_item(first_error) };
-            self.masked[self.at..].copy_from_slice(&self.text.as_bytes()[self.at..]);
-            self.blank(start..self.at);
-            lost.push(Span::new(self.file, start..self.at));
+            document.attributes.append(&mut self.attributes);
+            document.blocks.extend(self.blocks.drain(..).map(Arc::new));
         }
-        lost
+        // A comment is passed twice where the scan goes back.
+        self.comments.sort_unstable();
+        self.comments.dedup();
+        Document { errors: self.errors, comments: self.comments, ..document }
+    }
+
+    fn skip_broken_item(&mut self, error: SyntaxError, errors_before: usize) {
+        // After one error in a block, the next may only be its echo.
+        self.errors.push(error);
+        self.errors.truncate(errors_before + 1);
+        let first_error = self.errors[errors_before].span.start as usize;
+        self.resume_at(if self.may_recover() { self.next_top_level_item(first_error) } else { self.text.len() });
+        self.attributes.clear();
+        self.blocks.clear();
+    }
+
+    /// What was masked beyond `offset` was read as something else.
+    fn resume_at(&mut self, offset: usize) {
+        self.masked[offset..].copy_from_slice(&self.text.as_bytes()[offset..]);
+        self.at = offset;
     }
 
     /// One line of a body: empty, an attribute, or a whole block.
@@ -41,17 +54,19 @@ impl Scanner<'_> {
         }
         let start = self.at;
         let name = self.identifier().ok_or_else(|| self.expected("an argument or a block"))?;
+        let name_span = self.span(start..self.at);
         self.space(Breaks::End)?;
         if self.eat("=") {
-            self.names.push((name, start));
-            return self.value_or_recover(start);
+            let value = self.value_or_recover(start)?;
+            self.attributes.push(Attribute { name: name.into(), name_span, value });
+            return Ok(());
         }
         if self.depth > 0 && self.line_break_length() > 0 && self.may_recover() {
             // A name that is still being typed takes nothing from its block.
             self.errors.push(self.expected("`=` or `{`"));
-            self.blank(start..self.at);
         } else {
-            self.block()?;
+            let block = self.block(name_span)?;
+            self.blocks.push(block);
         }
         self.end_of_line()
     }
@@ -69,20 +84,16 @@ impl Scanner<'_> {
         self.errors.len() < limits::SYNTAX_ERRORS_PER_FILE
     }
 
-    /// Scans an attribute's value. A broken one becomes `_`, so that the rest of its block is kept.
-    fn value_or_recover(&mut self, name_start: usize) -> Scan {
-        let value_start = self.at;
-        let Err(error) = self.expression(Breaks::End).and_then(|()| self.end_of_line()) else { return Ok(()) };
-        let resume = self.next_sibling(name_start).filter(|&resume| resume >= value_start + 2 && self.may_recover());
-        let Some(resume) = resume else { return Err(error) };
-        self.errors.push(error);
-        let touched = resume..self.text.ceil_char_boundary(self.at.max(resume));
-        self.masked[touched.clone()].copy_from_slice(&self.text.as_bytes()[touched]);
-        self.blank(value_start..resume);
-        self.masked[value_start] = b'_';
-        self.masked[resume - 1] = b'\n';
-        self.at = resume;
-        Ok(())
+    /// An attribute's value. A broken one is left out, so that the rest of its block is kept.
+    fn value_or_recover(&mut self, name_start: usize) -> Scan<Expr> {
+        let start = self.at;
+        self.value(Breaks::End).and_then(|value| self.end_of_line().map(|()| value)).or_else(|error| {
+            let resume = self.next_sibling(name_start).filter(|&resume| resume > start && self.may_recover());
+            let Some(resume) = resume else { return Err(error) };
+            self.errors.push(error);
+            self.resume_at(resume);
+            Ok(Expr { span: self.span(start..self.text.ceil_char_boundary(start + 1)), kind: ExprKind::Broken })
+        })
     }
 
     /// The start of the next line that, by its indentation, is no longer part of the attribute at `name_start`.
@@ -110,30 +121,39 @@ impl Scanner<'_> {
         })
     }
 
-    fn block(&mut self) -> Scan {
+    fn block(&mut self, kind: Span) -> Scan<Block> {
+        let (mut labels, mut header) = (smallvec::SmallVec::<[_; 2]>::new(), kind);
         while !self.eat("{") {
-            if self.peek() == Some(b'"') {
-                self.label()?;
-            } else if self.identifier().is_none() {
-                return Err(self.expected("`=` or `{`"));
-            }
+            labels.push(match self.peek() {
+                Some(b'"') => self.label()?,
+                _ => self.identifier().ok_or_else(|| self.expected("`=` or `{`"))?.into(),
+            });
+            header.end = self.at as u32;
             self.space(Breaks::End)?;
         }
         let open = self.at - 1;
         self.space(Breaks::End)?;
-        if self.peek().is_none() || self.line_break_length() > 0 {
-            return self.nested(|scanner| scanner.body(open));
-        }
-        if self.identifier().is_some() {
-            self.space(Breaks::End)?;
-            self.expect("=")?;
-            self.expression(Breaks::End)?;
-        }
-        self.expect("}")
+        let body = match self.peek().is_none() || self.line_break_length() > 0 {
+            true => self.nested(|scanner| scanner.body(open))?,
+            false => self.body_on_one_line()?,
+        };
+        let span = Span { end: self.at as u32, ..header };
+        Ok(Block { kind: self.text[kind.range()].into(), labels: labels.into_iter().collect(), header, span, body })
     }
 
-    fn body(&mut self, open: usize) -> Scan {
-        let first_name = self.names.len();
+    fn body_on_one_line(&mut self) -> Scan<Body> {
+        let (start, mut body) = (self.at, Body::default());
+        if let Some(name) = self.identifier() {
+            let name_span = self.span(start..self.at);
+            self.space(Breaks::End)?;
+            self.expect("=")?;
+            body.attributes = vec![Attribute { name: name.into(), name_span, value: self.value(Breaks::End)? }];
+        }
+        self.expect("}").map(|()| body)
+    }
+
+    fn body(&mut self, open: usize) -> Scan<Body> {
+        let (first_attribute, first_block) = (self.attributes.len(), self.blocks.len());
         loop {
             self.space(Breaks::End)?;
             if self.eat("}") {
@@ -144,18 +164,21 @@ impl Scanner<'_> {
             }
             self.line()?;
         }
-        let names = &mut self.names[first_name..];
-        names.sort_unstable();
-        if let Some(&[_, (name, at)]) = names.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            return Err(self.set_twice(name, at));
+        let attributes: Vec<_> = self.attributes.drain(first_attribute..).collect();
+        match first_repeated(&attributes) {
+            Some(repeated) => Err(set_twice(repeated)),
+            None => Ok(Body { attributes, blocks: self.blocks.drain(first_block..).collect() }),
         }
-        self.names.truncate(first_name);
-        Ok(())
     }
+}
 
-    fn set_twice(&self, name: &str, at: usize) -> super::SyntaxError {
-        self.error(at..at + name.len(), format!("`{name}` is set twice"))
-    }
+fn first_repeated(attributes: &[Attribute]) -> Option<&Attribute> {
+    let mut seen = FxHashSet::with_capacity_and_hasher(attributes.len(), Default::default());
+    attributes.iter().find(|attribute| !seen.insert(attribute.name.as_str()))
+}
+
+fn set_twice(attribute: &Attribute) -> SyntaxError {
+    SyntaxError { span: attribute.name_span, message: format!("`{}` is set twice", attribute.name), is_limit: false }
 }
 
 fn starts_item(line: &str) -> bool {
