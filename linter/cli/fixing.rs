@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tfsettle_engine::{FileId, Workspace, syntax};
-use tfsettle_rules::{Edit, Fix};
+use tfsettle_rules::{Claims, Edit, Fix};
 
 use crate::report::{Report, View};
 use crate::terminal::{printable, printable_source};
@@ -34,32 +34,33 @@ pub fn is_editable<'p>(workspace: &Workspace, fix: &Fix, mut tops: impl Iterator
 impl Fixer {
     /// One round. Returns the files that it changed, with their new text.
     pub fn round(&mut self, report: &Report, view: View, accepts: impl Fn(&Fix) -> bool) -> Vec<(PathBuf, String)> {
-        let mut chosen: Vec<&Fix> = Vec::new();
-        for finding in report.shown(view) {
-            let Some(fix) =
-                finding.fix.as_ref().filter(|fix| accepts(fix) && !chosen.iter().any(|other| other.collides(fix)))
-            else {
-                continue;
-            };
-            if !edited(report.workspace, &[fix])
+        let offered =
+            report.shown(view).filter_map(|finding| Some((finding, finding.fix.as_ref().filter(|fix| accepts(fix))?)));
+        let mut claims = Claims::default();
+        let mut chosen: Vec<_> = offered.filter(|(_, fix)| claims.take(fix)).collect();
+        let parses = |fixes: &[&Fix]| {
+            edited(report.workspace, fixes)
                 .iter()
                 .all(|(_, text)| syntax::parse(FileId::default(), text).errors.is_empty())
-            {
-                continue;
-            }
+        };
+        if !parses(&Vec::from_iter(chosen.iter().map(|(_, fix)| *fix))) {
+            chosen.retain(|(_, fix)| parses(&[fix]));
+        }
+        for (finding, fix) in &chosen {
             let check = fix.check.as_ref().map(|check| format!("; check {check}")).unwrap_or_default();
             let elsewhere = fix.edits.iter().find(|edit| edit.span.file != finding.primary.span.file);
             let place = elsewhere.map(|edit| format!(" at {}", report.location(edit.span))).unwrap_or_default();
             let location = report.location(finding.primary.span);
             self.applied.push(printable(&format!("{location}: {}{place}{check}", fix.title)));
-            chosen.push(fix);
         }
-        let changed = edited(report.workspace, &chosen).into_iter().map(|(file, text)| {
-            let source = report.workspace.source(file);
-            self.files.entry(source.path.clone()).or_insert_with(|| (source.text.clone(), String::new())).1 =
-                text.clone();
-            (source.path.clone(), text)
-        });
+        let changed = edited(report.workspace, &Vec::from_iter(chosen.iter().map(|(_, fix)| *fix))).into_iter().map(
+            |(file, text)| {
+                let source = report.workspace.source(file);
+                self.files.entry(source.path.clone()).or_insert_with(|| (source.text.clone(), String::new())).1 =
+                    text.clone();
+                (source.path.clone(), text)
+            },
+        );
         changed.collect()
     }
 
@@ -104,9 +105,12 @@ fn edited(workspace: &Workspace, fixes: &[&Fix]) -> Vec<(FileId, String)> {
     let mut edits: Vec<&Edit> = fixes.iter().flat_map(|fix| &fix.edits).collect();
     edits.sort_by_key(|edit| edit.span);
     let apply = |in_file: &[&Edit]| {
-        let mut text = workspace.source(in_file[0].span.file).text.clone();
-        in_file.iter().rev().for_each(|edit| text.replace_range(edit.span.range(), &edit.text));
-        (in_file[0].span.file, text)
+        let (source, mut text, mut copied) = (workspace.source(in_file[0].span.file), String::new(), 0);
+        for edit in in_file {
+            text.extend([&source.text[copied..edit.span.range().start], &edit.text]);
+            copied = edit.span.range().end;
+        }
+        (source.id, text + &source.text[copied..])
     };
     edits.chunk_by(|a, b| a.span.file == b.span.file).map(apply).collect()
 }

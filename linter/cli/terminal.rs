@@ -56,7 +56,24 @@ pub fn printable(text: &str) -> String {
     let spell = |character: char| {
         if is_unsafe(character) { character.escape_default().to_string() } else { character.to_string() }
     };
-    without_commands(if text.contains(is_unsafe) { text.chars().map(spell).collect() } else { text.to_owned() })
+    let spelled =
+        without_commands(if text.contains(is_unsafe) { text.chars().map(spell).collect() } else { text.to_owned() });
+    // `::name::` is a command too at the start of a line, where wrapping can put any word.
+    let is_command = |word: &str| word.strip_prefix("::").is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    if !spelled.contains("::") {
+        return spelled;
+    }
+    let defuse = |word: &str| if is_command(word) { word.replacen("::", ":?", 1) } else { word.to_owned() };
+    spelled.split_inclusive(char::is_whitespace).map(defuse).collect()
+}
+
+/// JSON with the same meaning, in which what JSON leaves bare is escaped too.
+pub fn printable_json(json: String) -> String {
+    let is_bare = |character: char| character > '~' && is_unsafe(character);
+    let escape =
+        |character: char| if is_bare(character) { format!("\\u{:04x}", character as u32) } else { character.into() };
+    let json = if json.contains(is_bare) { json.chars().map(escape).collect() } else { json };
+    if json.contains("##") { json.replace("##", "#\\u0023") } else { json }
 }
 
 /// Source text with control characters replaced, and every offset kept.

@@ -1,23 +1,25 @@
 //! Runs the rules over one root, and works out what follows from each finding.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
-use tfsettle_engine::Model;
 use tfsettle_engine::changes::{Action, Change, ChangeGraph};
-use tfsettle_engine::model::Instance;
+use tfsettle_engine::model::{Import, Instance, Repetition};
 use tfsettle_engine::syntax::SyntaxError;
-use tfsettle_engine::value::Marks;
+use tfsettle_engine::{Model, SkipReason, Skipped, limits};
 
 use crate::catalog::Catalog;
 use crate::checks::{self, foreign_import::ImportedId};
+use crate::dependents::{Dependent, Dependents};
+use crate::draft::Draft;
 use crate::{Consequence, Finding, Label, Rule, Severity, matching, volatility};
 
 /// All that is kept of a root.
 #[derive(Debug, Default)]
 pub struct RootReport {
     pub findings: Vec<Finding>,
+    pub skipped: Vec<Skipped>,
     imported: Vec<ImportedId>,
 }
 
@@ -25,6 +27,7 @@ impl RootReport {
     /// Takes in the report on the same root in another environment.
     pub fn append(&mut self, mut other: RootReport) {
         self.findings.append(&mut other.findings);
+        self.skipped.append(&mut other.skipped);
         self.imported.append(&mut other.imported);
     }
 }
@@ -33,29 +36,30 @@ pub(crate) struct Analysis<'m, 'a> {
     pub model: &'m Model<'a>,
     pub catalog: &'m Catalog,
     by_type: IndexMap<&'a str, Vec<&'a Instance<'a>>, rustc_hash::FxBuildHasher>,
+    imports: FxHashMap<usize, Vec<Import<'a>>>,
     graph: OnceCell<ChangeGraph<'m, 'a>>,
-}
-
-/// A finding, with the changes that it causes by itself.
-pub(crate) struct Draft<'a> {
-    pub finding: Finding,
-    pub changes: Vec<Change<'a>>,
-    /// Those changes are in every plan, and not only under some condition.
-    pub is_perpetual: bool,
-}
-
-impl<'a> Draft<'a> {
-    pub fn new(finding: Finding, changes: Vec<Change<'a>>) -> Self {
-        Draft { is_perpetual: finding.severity == Severity::Error, finding, changes }
-    }
+    dependents: OnceCell<Dependents>,
+    /// How many have been worked out.
+    consequences: Cell<usize>,
 }
 
 /// For each instance that changes in every plan, by id: the place of the cause.
 pub(crate) type Unsettled = FxHashMap<usize, Label>;
 
 impl<'m, 'a> Analysis<'m, 'a> {
-    pub fn graph(&self) -> &ChangeGraph<'m, 'a> {
-        self.graph.get_or_init(|| ChangeGraph::new(self.model))
+    fn new(model: &'m Model<'a>, catalog: &'m Catalog) -> Self {
+        let (mut by_type, mut imports) = (IndexMap::<_, Vec<_>, _>::default(), FxHashMap::<_, Vec<_>>::default());
+        model.instances.iter().for_each(|&instance| by_type.entry(instance.type_name()).or_default().push(instance));
+        model.imports.iter().for_each(|&import| imports.entry(import.target.id).or_default().push(import));
+        Analysis {
+            model,
+            catalog,
+            by_type,
+            imports,
+            graph: OnceCell::new(),
+            dependents: OnceCell::new(),
+            consequences: Cell::new(0),
+        }
     }
 
     pub fn types(&self) -> impl Iterator<Item = (&'a str, &[&'a Instance<'a>])> {
@@ -66,55 +70,33 @@ impl<'m, 'a> Analysis<'m, 'a> {
         self.by_type.get(type_name).map_or(&[], Vec::as_slice)
     }
 
-    /// The root outputs that are unknown in a plan with `changes`.
-    pub fn unknown_outputs(&self, changes: &[Change<'a>]) -> Vec<Consequence> {
-        let hidden: rustc_hash::FxHashSet<_> =
-            changes.iter().filter(|one| one.action != Action::Update).map(|one| one.instance.id).collect();
-        let outputs = self.model.outputs.iter().filter(|_| !self.model.root.is_library && !hidden.is_empty());
-        let consequence = |output: &tfsettle_engine::model::Output<'a>| {
-            let read = self
-                .model
-                .heap
-                .contents(output.value)
-                .computed_reads(Marks::PENDING)
-                .into_iter()
-                .find(|read| hidden.contains(&read.instance.id))?;
-            Some(Consequence {
-                address: format!("output.{}", output.block.label(0)),
-                action: Action::Update,
-                because_of: Some(read.instance.address()),
-            })
-        };
-        outputs.filter_map(consequence).collect()
+    pub fn dependents(&self) -> &Dependents {
+        self.dependents.get_or_init(|| Dependents::new(self.model))
+    }
+
+    pub fn imports_of(&self, instance: &Instance) -> &[Import<'a>] {
+        self.imports.get(&instance.id).map_or(&[], Vec::as_slice)
+    }
+
+    /// The plan in which `causes` change. Once the root's budget for that is spent, it is only those.
+    pub fn plan(&self, causes: &[Change<'a>]) -> Vec<Change<'a>> {
+        if causes.is_empty() || self.is_overspent() {
+            return causes.to_vec();
+        }
+        let plan = self.graph.get_or_init(|| ChangeGraph::new(self.model)).consequences(causes);
+        self.consequences.update(|count| count + plan.len());
+        plan
+    }
+
+    fn is_overspent(&self) -> bool {
+        self.consequences.get() > limits::CONSEQUENCES
     }
 
     /// Makes one finding of each cause, and fills in its consequences.
     fn conclude(&self, drafts: Vec<Draft<'a>>, unsettled: &mut Unsettled) -> Vec<Finding> {
-        const MAX_RELATED: usize = 12;
-        let mut merged: IndexMap<_, Draft<'a>> = IndexMap::new();
-        for mut draft in drafts {
-            let Some(first) = merged.get_mut(&draft.finding.key()) else {
-                merged.insert(draft.finding.key(), draft);
-                continue;
-            };
-            if (draft.finding.severity, draft.is_perpetual) > (first.finding.severity, first.is_perpetual) {
-                std::mem::swap(first, &mut draft);
-            }
-            if (draft.finding.severity, draft.is_perpetual) == (first.finding.severity, first.is_perpetual) {
-                first.changes.append(&mut draft.changes);
-                first.finding.consequences.append(&mut draft.finding.consequences);
-                let room = MAX_RELATED.saturating_sub(first.finding.related.len());
-                let ends = draft.finding.related.iter().filter(|label| label.address.is_some()).take(room);
-                ends.for_each(|label| first.finding.relate(label.clone()));
-                if let Some((fix, more)) =
-                    first.finding.fix.as_mut().zip(draft.finding.fix.take()).filter(|(fix, more)| !fix.collides(more))
-                {
-                    fix.edits.extend(more.edits);
-                }
-                first.finding.absorb(draft.finding);
-            }
-        }
-        merged.into_values().map(|draft| self.with_consequences(draft, unsettled)).collect()
+        let mut by_cause: IndexMap<_, Vec<Draft<'a>>> = IndexMap::new();
+        drafts.into_iter().for_each(|draft| by_cause.entry(draft.finding.key()).or_default().push(draft));
+        by_cause.into_values().filter_map(Draft::merge).map(|draft| self.with_consequences(draft, unsettled)).collect()
     }
 
     fn with_consequences(
@@ -122,7 +104,7 @@ impl<'m, 'a> Analysis<'m, 'a> {
         Draft { mut finding, changes, is_perpetual }: Draft<'a>,
         unsettled: &mut Unsettled,
     ) -> Finding {
-        let plan = if changes.is_empty() { Vec::new() } else { self.graph().consequences(&changes) };
+        let plan = self.plan(&changes);
         if is_perpetual {
             for change in &plan {
                 unsettled.entry(change.instance.id).or_insert_with(|| finding.primary.clone());
@@ -133,7 +115,17 @@ impl<'m, 'a> Analysis<'m, 'a> {
             action: change.action,
             because_of: change.because_of.map(Instance::address),
         });
-        let outputs = self.unknown_outputs(&plan);
+        let mut outputs = Vec::new();
+        for (dependent, instance) in self.dependents().of(&plan) {
+            match dependent {
+                Dependent::Output(index) => outputs.push(Consequence {
+                    address: format!("output.{}", self.model.outputs[index].block.label(0)),
+                    action: Action::Update,
+                    because_of: Some(instance.address()),
+                }),
+                Dependent::Repetition(index) => note_failing_plan(&mut finding, &self.model.repetitions[index]),
+            }
+        }
         let mut seen = rustc_hash::FxHashSet::default();
         finding.consequences = resources
             .chain(outputs)
@@ -149,10 +141,7 @@ impl<'m, 'a> Analysis<'m, 'a> {
 }
 
 pub fn analyse(model: &Model, catalog: &Catalog) -> RootReport {
-    let mut analysis = Analysis { model, catalog, by_type: IndexMap::default(), graph: OnceCell::new() };
-    for &instance in &model.instances {
-        analysis.by_type.entry(instance.type_name()).or_default().push(instance);
-    }
+    let analysis = Analysis::new(model, catalog);
     let mut matches = matching::all(&analysis);
     let mut take = |rule| matches.extract_if(.., |found| found.row.rule == rule).collect::<Vec<_>>();
     let (overridden, imported, volatile) =
@@ -175,7 +164,24 @@ pub fn analyse(model: &Model, catalog: &Catalog) -> RootReport {
     findings.extend(analysis.conclude(drafts, &mut Unsettled::default()));
 
     keep_most_specific(&mut findings);
-    RootReport { findings, imported: checks::foreign_import::unique_ids(model) }
+    let cut_short = model.instances.first().filter(|_| analysis.is_overspent()).map(|first| Skipped {
+        reason: SkipReason::Limit,
+        detail: format!(
+            "this root's findings have more consequences than the limit of {}; the rest were not followed",
+            limits::CONSEQUENCES
+        ),
+        span: first.header(),
+    });
+    RootReport { findings, skipped: Vec::from_iter(cut_short), imported: checks::foreign_import::unique_ids(model) }
+}
+
+fn note_failing_plan(finding: &mut Finding, repetition: &Repetition) {
+    const START: &str = "Such a plan then fails";
+    if !finding.notes.iter().any(|note| note.starts_with(START)) {
+        let (name, block) = (&repetition.written.name, repetition.block.labels.join("."));
+        finding.notes.push(format!("{START}, because `{name}` of {block} cannot be known."));
+        finding.relate(Label::new(repetition.written.name_span, "then unknown, which fails the plan"));
+    }
 }
 
 /// Of several rows that describe one place, only the most serious are kept.

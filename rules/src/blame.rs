@@ -47,11 +47,12 @@ pub fn is_on_disk(model: &Model, span: Span) -> bool {
 /// Labels the named places that a value passed.
 pub fn add_trail(model: &Model, finding: &mut Finding, trail: &[Step]) {
     let mut labels = Vec::new();
-    for (index, step) in trail.iter().enumerate() {
-        let is_origin =
-            trail[..index].iter().all(|earlier| matches!(earlier.kind, StepKind::Function(_) | StepKind::File));
+    let origin = trail.iter().position(|step| !matches!(step.kind, StepKind::Function(_) | StepKind::File));
+    // Several steps may share a line, so more are looked at than are shown.
+    let is_near_an_end = |index: usize| index.min(trail.len() - 1 - index) < 8 * MAX_TRAIL;
+    for (index, step) in trail.iter().enumerate().filter(|(index, _)| is_near_an_end(*index)) {
         let message = match step.kind {
-            StepKind::Member if is_origin => "written here".to_owned(),
+            StepKind::Member if origin == Some(index) => "written here".to_owned(),
             StepKind::Default(name) => format!("the default of `{name}`"),
             StepKind::Given(written) => format!("`{}` is set here", written.name),
             StepKind::Local(name) => format!("through `local.{name}`"),
@@ -130,6 +131,22 @@ pub fn short_name(instance: &Instance) -> String {
     format!("{}.{}", instance.type_name(), instance.resource.name())
 }
 
+/// An instance as it is known at `place`: `module.db.aws_db_instance.this`, if that is in a call around it.
+pub fn name_at<'a>(instance: &Instance<'a>, place: Span) -> String {
+    let calls: Vec<_> = instance.module.lineage().filter_map(|module| module.caller).map(|(_, call)| call).collect();
+    let between = calls.iter().position(|call| call.block.span.contains(place)).map_or(0, |outermost| outermost + 1);
+    calls[..between].iter().fold(short_name(instance), |inner, call| format!("module.{}.{inner}", call.name()))
+}
+
+/// Advice is written for whoever can edit `module`, which nobody here can if it is a download.
+pub fn say_where_to_act<'a>(finding: &mut Finding, module: &'a ModuleInstance<'a>) {
+    if module.is_downloaded && module.editable_call() == Some(finding.primary.span) {
+        finding.help = format!("through the module's inputs or in its own repository, {}", finding.help);
+    } else if module.is_downloaded && finding.help.contains("`ignore_changes`") {
+        finding.help += ". Only the module's own source can set `ignore_changes`";
+    }
+}
+
 /// A value for a message. Sensitive ones are never spelled.
 pub fn describe(value: Value) -> String {
     const MAX_CHARACTERS: usize = 60;
@@ -147,11 +164,11 @@ pub fn describe(value: Value) -> String {
 }
 
 /// `a`, `a and b`, or `a, b and 3 more`.
-pub fn enumerate(names: &[String]) -> String {
+pub fn enumerate(names: &[String], and: &str) -> String {
     match names {
         [] => String::new(),
         [only] => only.clone(),
-        [first, second] => format!("{first} and {second}"),
-        [first, second, rest @ ..] => format!("{first}, {second} and {} more", rest.len()),
+        [first, second] => format!("{first} {and} {second}"),
+        [first, second, rest @ ..] => format!("{first}, {second} {and} {} more", rest.len()),
     }
 }

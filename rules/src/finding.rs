@@ -135,8 +135,8 @@ impl Finding {
             std::mem::swap(self, &mut other);
         }
         self.count += other.count;
-        self.roots.append(&mut other.roots);
-        self.environments.append(&mut other.environments);
+        self.roots.extend(other.roots);
+        self.environments.extend(other.environments);
     }
 }
 

@@ -4,6 +4,8 @@ mod analysis;
 mod blame;
 pub mod catalog;
 mod checks;
+mod dependents;
+mod draft;
 mod finding;
 mod fixes;
 mod matching;
@@ -13,6 +15,6 @@ mod volatility;
 
 pub use analysis::{RootReport, analyse, compare_roots, syntax_finding};
 pub use finding::{Consequence, Finding, Label, Severity, merge};
-pub use fixes::{Edit, Editor, Fix};
+pub use fixes::{Claims, Edit, Editor, Fix};
 pub use provider_facts::{ProviderFacts, default_tags};
 pub use rule::Rule;

@@ -1,11 +1,13 @@
 //! Where values that differ on every run end up being compared with state.
 
+use rustc_hash::FxHashMap;
 use tfsettle_engine::model::{Instance, ModuleInstance, Output};
-use tfsettle_engine::value::{Kind, Marks, Path, Step, StepKind, Value};
+use tfsettle_engine::value::{Flow, Kind, Marks, Step, StepKind, Test, Tracer, Value};
 use tfsettle_engine::{Facts, Span};
 
-use crate::analysis::{Analysis, Draft};
+use crate::analysis::Analysis;
 use crate::catalog::Row;
+use crate::draft::Draft;
 use crate::matching::{self, Match, Target};
 use crate::provider_facts::{ProviderFacts, default_tags};
 
@@ -23,8 +25,12 @@ pub struct Sink<'m, 'a> {
     pub holder: Holder<'a>,
     /// The argument, and the keys below it.
     pub keys: Vec<&'a str>,
-    /// It starts at the volatile call or read.
-    pub path: Path<'a>,
+    /// The volatile call or read.
+    pub origin: &'a Step<'a>,
+    pub conditions: Vec<Test<'a>>,
+    /// It only copies the value from another resource that stores it.
+    pub is_secondhand: bool,
+    flow: Flow<'a>,
     /// The row that says that a data source's attribute is volatile.
     pub row: Option<&'m Row>,
 }
@@ -37,42 +43,45 @@ impl<'a> Sink<'_, 'a> {
         }
     }
 
-    pub fn origin(&self) -> &Step<'a> {
-        &self.path.steps[0]
+    /// The way from the origin to here.
+    pub fn steps(&self) -> Vec<Step<'a>> {
+        self.flow.path_from(self.origin, if self.row.is_some() { Marks::COMPUTED } else { Marks::VOLATILE })
     }
 
     /// Where the volatile value is made, and what to call it.
     pub fn source(&self) -> (Span, String) {
-        match self.origin().kind {
+        match self.origin.kind {
             StepKind::Read(read) => (
                 read.instance.header(),
                 format!("`{}.{}`", crate::blame::short_name(read.instance), read.attribute).replace(".`", "`"),
             ),
-            StepKind::Volatile(function) => (self.origin().span, format!("`{function}()`")),
-            _ => (self.origin().span, "the value".to_owned()),
+            StepKind::Volatile(function) => (self.origin.span, format!("`{function}()`")),
+            _ => (self.origin.span, "the value".to_owned()),
         }
-    }
-
-    /// It only copies the value from another resource that stores it.
-    pub fn is_secondhand(&self) -> bool {
-        self.path.steps[1..].iter().any(|step| matches!(step.kind, StepKind::Read(read) if read.instance.is_managed()))
     }
 }
 
 struct Search<'s, 'm, 'a> {
     analysis: &'s Analysis<'m, 'a>,
-    /// Matches that say which attributes of which data sources are volatile.
-    reads: Vec<Match<'m, 'a>>,
+    /// Matches that say which attributes are volatile, by the id of their data source.
+    reads: FxHashMap<usize, Vec<Match<'m, 'a>>>,
     marks: Marks,
+    tracer: Tracer<'a>,
     sinks: Vec<Sink<'m, 'a>>,
 }
 
 /// Also returns the findings of rows about managed resources, which need no search.
 pub fn sinks<'m, 'a>(analysis: &Analysis<'m, 'a>, matches: Vec<Match<'m, 'a>>) -> (Vec<Sink<'m, 'a>>, Vec<Draft<'a>>) {
-    let (reads, direct): (Vec<_>, Vec<_>) =
-        matches.into_iter().partition(|found| matches!(found.target, Target::Resource(one) if one.is_data()));
-    let marks = if reads.is_empty() { Marks::VOLATILE } else { Marks::VOLATILE | Marks::COMPUTED };
-    let (model, mut search) = (analysis.model, Search { analysis, reads, marks, sinks: Vec::new() });
+    let (mut reads, mut direct) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
+    for found in matches {
+        match found.target {
+            Target::Resource(data) if data.is_data() => reads.entry(data.id).or_default().push(found),
+            _ => direct.push(found.draft(analysis)),
+        }
+    }
+    let (model, marks) =
+        (analysis.model, if reads.is_empty() { Marks::VOLATILE } else { Marks::VOLATILE | Marks::COMPUTED });
+    let mut search = Search { analysis, reads, marks, tracer: Tracer::new(model.heap, marks), sinks: Vec::new() };
     for &instance in &model.instances {
         if instance.is_managed() {
             search.walk(Holder::Resource(instance), instance.compared, &mut Vec::new());
@@ -81,8 +90,7 @@ pub fn sinks<'m, 'a>(analysis: &Analysis<'m, 'a>, matches: Vec<Match<'m, 'a>>) -
             let before = search.sinks.len();
             search.walk(Holder::Resource(instance), instance.config, &mut Vec::new());
             // Only what is unknown at plan puts off a read.
-            let defers =
-                |sink: &Sink| matches!(sink.origin().kind, StepKind::Volatile(name) if name != "plantimestamp");
+            let defers = |sink: &Sink| matches!(sink.origin.kind, StepKind::Volatile(name) if name != "plantimestamp");
             search.sinks.extract_if(before.., |sink| !defers(sink)).for_each(drop);
         }
     }
@@ -92,7 +100,7 @@ pub fn sinks<'m, 'a>(analysis: &Analysis<'m, 'a>, matches: Vec<Match<'m, 'a>>) -
     for &module in model.modules.iter().filter(|module| module.module.is_none()) {
         search.walk(Holder::AbsentModule(module), module.arguments(), &mut Vec::new());
     }
-    (search.sinks, direct.iter().map(|found| found.draft(analysis)).collect())
+    (search.sinks, direct)
 }
 
 impl<'m, 'a> Search<'_, 'm, 'a> {
@@ -119,19 +127,22 @@ impl<'m, 'a> Search<'_, 'm, 'a> {
     fn record(&mut self, holder: Holder<'a>, value: Value<'a>, keys: &[&'a str]) {
         let volatile_read = |step: &Step<'a>| {
             let StepKind::Read(read) = step.kind else { return None };
-            let is_meant = |found: &&Match| {
-                matches!(found.target, Target::Resource(one) if one.id == read.instance.id)
-                    && [found.attribute, ""].contains(&read.attribute)
-            };
-            self.reads.iter().find(is_meant)
+            self.reads.get(&read.instance.id)?.iter().find(|found| [found.attribute, ""].contains(&read.attribute))
         };
+        let is_origin = |step: &Step<'a>| matches!(step.kind, StepKind::Volatile(_)) || volatile_read(step).is_some();
         let flow = self.analysis.model.heap.contents(value);
-        for mut path in
-            flow.paths(self.marks, |step| matches!(step.kind, StepKind::Volatile(_)) || volatile_read(step).is_some())
-        {
-            let found = volatile_read(&path.steps[0]);
-            path.conditions.extend(found.iter().flat_map(|found| &found.proof.conditions));
-            self.sinks.push(Sink { holder, keys: keys.to_vec(), path, row: found.map(|found| found.row) });
+        for origin in self.tracer.origins(flow, &is_origin) {
+            let found = volatile_read(origin.step);
+            let conditions = origin.conditions.iter().chain(found.iter().flat_map(|found| &found.proof.conditions));
+            self.sinks.push(Sink {
+                holder,
+                keys: keys.to_vec(),
+                origin: origin.step,
+                conditions: conditions.copied().collect(),
+                is_secondhand: origin.is_secondhand,
+                flow,
+                row: found.map(|found| found.row),
+            });
         }
     }
 

@@ -22,6 +22,7 @@ fn general(row: &Row, text: &str) -> String {
         ("{other}", &other),
         ("{attribute}", &row.attribute[0]),
         ("{key}", "KEY"),
+        ("{match}", "…"),
         ("{value}", "the value"),
     ];
     fillers.iter().fold(text.to_owned(), |text, (name, filler)| text.replace(name, filler))

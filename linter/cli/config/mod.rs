@@ -107,14 +107,17 @@ impl Settings {
 
     /// The local checkout that stands for a source, whatever version is asked for.
     pub fn checkout(&self, source: &ModuleSource) -> Option<Located> {
-        self.files.iter().rev().flat_map(|file| &file.checkouts).find_map(|(mapped, package)| {
+        let mut checkouts = self.files.iter().rev().flat_map(|file| file.checkouts.iter().map(move |one| (file, one)));
+        checkouts.find_map(|(file, (mapped, package))| {
             let inside = Path::new(source.subfolder()).strip_prefix(mapped.subfolder()).ok();
             let inside = inside.filter(|_| mapped.package_identity() == source.package_identity())?;
             let is_meant = mapped.revision().is_none_or(|revision| source.revision() == Some(revision));
             let folder = dunce::canonicalize(package.join(inside))
                 .ok()
                 .filter(|folder| is_meant && folder.starts_with(package))?;
-            Some(Located { folder, package: package.clone(), version: None, is_editable: true })
+            // A folder around the repository would let its own code read all that is beside it.
+            let package = if file.folder.starts_with(package) { folder.clone() } else { package.clone() };
+            Some(Located { folder, package, version: None, is_editable: true })
         })
     }
 

@@ -6,7 +6,7 @@ use quick_xml::escape::escape;
 use serde_json::json;
 use tfsettle_rules::{Finding, Severity};
 
-use super::{Report, View, text};
+use super::{Report, View, summary};
 use crate::terminal::printable;
 
 /// The details, and then the trail with its places.
@@ -36,7 +36,7 @@ pub fn github(report: &Report, view: View) -> String {
             at.line, at.end_line
         );
     }
-    lines + &text::skipped(report)
+    lines + &summary::skipped(report)
 }
 
 pub fn gitlab(report: &Report, view: View) -> String {

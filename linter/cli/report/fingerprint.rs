@@ -11,16 +11,16 @@ use crate::scan::selection::repository_of;
 
 /// `findings` are in order, which tells apart those that would otherwise be alike.
 pub fn assign(workspace: &Workspace, findings: &mut [Finding]) {
-    let mut seen = FxHashMap::<String, usize>::default();
+    let (mut seen, mut folders) = (FxHashMap::<String, usize>::default(), FxHashMap::default());
     for finding in findings {
         let (span, source) = (finding.primary.span, workspace.source(finding.primary.span.file));
         let folder = source.path.parent().unwrap_or(&source.path);
+        let in_repository =
+            folders.entry(folder.to_owned()).or_insert_with(|| files::relative(folder, repository_of(folder)));
         let name = source.slice(span).split(['=', '\n']).next().unwrap_or_default();
         let name: String = name.chars().filter(|c| c.is_alphanumeric()).collect();
         // The row is left out, since another one finds the same cause once a module has been downloaded.
-        let parts =
-            [finding.rule.name(), &files::relative(folder, repository_of(folder)), &place(workspace, span), &name]
-                .join("\n");
+        let parts = [finding.rule.name(), in_repository, &place(workspace, span), &name].join("\n");
         let occurrence = seen.entry(parts.clone()).and_modify(|count| *count += 1).or_default();
         finding.fingerprint = hex::encode(&Sha256::digest(format!("{parts}\n{occurrence}"))[..16]);
     }
@@ -32,8 +32,9 @@ pub fn place(workspace: &Workspace, span: Span) -> String {
     let document = workspace.document(&source);
     let mut names: Vec<&str> = Vec::new();
     let mut attributes: &[Attribute] = &document.attributes;
+    let first_around = document.blocks.partition_point(|block| block.span.end < span.end);
     let mut inner: Option<&Block> =
-        document.blocks.iter().map(|block| &**block).find(|block| block.span.contains(span));
+        document.blocks.get(first_around).map(|block| &**block).filter(|block| block.span.contains(span));
     while let Some(block) = inner {
         names.extend(std::iter::once(&block.kind).chain(&block.labels).map(|name| name.as_str()));
         attributes = &block.body.attributes;

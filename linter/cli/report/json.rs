@@ -4,6 +4,7 @@ use serde::Serialize;
 use tfsettle_rules::{Finding, Severity};
 
 use super::{Location, Report, View};
+use crate::terminal::printable_json;
 
 #[derive(Serialize)]
 struct Document<'r> {
@@ -144,5 +145,5 @@ fn entry<'r>(report: &Report, finding: &'r Finding) -> Entry<'r> {
 }
 
 pub fn pretty(document: &impl Serialize) -> String {
-    serde_json::to_string_pretty(document).expect("its keys are all strings") + "\n"
+    printable_json(serde_json::to_string_pretty(document).expect("its keys are all strings")) + "\n"
 }

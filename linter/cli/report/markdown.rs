@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
-use tfsettle_rules::Finding;
-
-use super::{Report, View, text};
+use super::snippet::Snippets;
+use super::{Report, View, summary};
 use crate::terminal::{counted, printable};
 
 /// GitHub refuses a comment of more than 65,536 characters.
@@ -27,10 +26,12 @@ fn fence(text: &str, least: usize) -> String {
 }
 
 pub fn render(report: &Report, view: View) -> String {
-    let shown: Vec<&Finding> = report.shown(view).collect();
-    let mut page = format!("## tfsettle\n\n{}\n", text::totals(report));
+    let (mut shown, mut snippets) = (Vec::from_iter(report.shown(view)), Snippets::new(report, false));
+    // What does not fit should be the least serious.
+    shown.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let mut page = format!("## tfsettle\n\n{}\n", summary::totals(report));
     for (index, finding) in shown.iter().enumerate() {
-        let snippet = text::snippet(report, finding, &[], View { has_color: false, ..view });
+        let snippet = snippets.render(finding, None);
         let place = code(&report.location(finding.primary.span).to_string());
         let entry = format!(
             "\n**{}** `{}` at {place}\n\n{}",
@@ -48,7 +49,7 @@ pub fn render(report: &Report, view: View) -> String {
         let _ = write!(
             page,
             "\n<details><summary>Not analysed</summary>\n\n{}\n</details>\n",
-            code_block(&text::skipped(report))
+            code_block(&summary::skipped(report))
         );
     }
     page

@@ -5,7 +5,9 @@ pub mod fingerprint;
 pub mod json;
 pub mod markdown;
 mod sarif;
-pub mod text;
+pub mod snippet;
+mod summary;
+mod text;
 
 use std::path::{Path, PathBuf};
 
@@ -82,7 +84,13 @@ impl<'w> Report<'w> {
     }
 
     pub fn path(&self, path: &Path) -> String {
-        if path.is_absolute() { files::relative(path, &self.base) } else { path.display().to_string() }
+        let below_base =
+            path.to_str().zip(self.base.to_str()).and_then(|(path, base)| path.strip_prefix(base)?.strip_prefix('/'));
+        match below_base {
+            Some(inside) => inside.to_owned(),
+            None if path.is_absolute() => files::relative(path, &self.base),
+            None => path.display().to_string(),
+        }
     }
 
     pub fn location(&self, span: Span) -> Location {
@@ -104,8 +112,10 @@ impl<'w> Report<'w> {
             let at = self.location(finding.primary.span);
             (at.path, at.line, at.column, finding.rule.name(), finding.row.clone())
         });
+        // Each workspace of a root skips the same things.
+        let mut seen = rustc_hash::FxHashSet::default();
+        skipped.retain(|skip| seen.insert(skip.clone()));
         skipped.sort_by_cached_key(|skip| (self.location(skip.span), skip.reason, skip.detail.clone()));
-        skipped.dedup();
         fingerprint::assign(self.workspace, &mut findings);
         (self.findings, self.skipped) = (findings, skipped);
     }
@@ -132,12 +142,12 @@ impl<'w> Report<'w> {
     }
 
     pub fn statistics(&self, view: View) -> String {
-        text::statistics(self, view)
+        summary::counts(self, view) + &summary::skipped(self) + &summary::totals(self) + "\n"
     }
 }
 
 /// The notes, consequences and help of a finding as plain lines, for formats that have one field for them all.
 pub fn details(finding: &Finding) -> String {
     let help = Some(format!("help: {}", finding.help)).filter(|_| !finding.help.is_empty());
-    finding.notes.iter().cloned().chain(text::consequences(finding)).chain(help).collect::<Vec<_>>().join("\n")
+    finding.notes.iter().cloned().chain(snippet::consequences(finding)).chain(help).collect::<Vec<_>>().join("\n")
 }

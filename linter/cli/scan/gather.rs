@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use tfsettle_engine::module_graph::ModuleGraph;
 use tfsettle_engine::syntax::SyntaxError;
@@ -11,7 +12,7 @@ use tfsettle_rules::Finding;
 
 use super::Scan;
 use super::root::Analysed;
-use super::suppression::Suppressions;
+use super::suppression::{Suppressions, may_have_suppressions};
 use crate::Failure;
 use crate::report::Report;
 
@@ -39,19 +40,12 @@ impl<'s> Scan<'s> {
         report.analysed = analysed.iter().map(|one| one.folder.clone()).collect();
         let touches_selection = |finding: &Finding| finding.labels().any(|label| self.is_selected(label.span));
         let across_roots = tfsettle_rules::compare_roots(analysed.iter().map(|one| &one.report));
-        all.findings.extend(
-            across_roots
-                .into_iter()
-                .map(|finding| (touches_selection(&finding), finding))
-                .map(|(wanted, one)| (one, wanted)),
-        );
+        all.findings.extend(across_roots.iter().map(|finding| (finding.clone(), touches_selection(finding))));
 
         let mut calls = FxHashSet::default();
         for one in analysed {
-            let reads_changed_file =
-                one.files.iter().any(|&file| self.selection.feeds_whole_roots(&self.workspace.source(file).path));
-            let takes_all =
-                reads_changed_file || self.selection.takes_all_of(&one.folder, &graph.reached_from(&one.folder));
+            let is_input = |&file: &FileId| self.selection.feeds_whole_roots(&self.workspace.source(file).path);
+            let takes_all = self.selection.takes_all_of(&one.folder, graph) || one.files.iter().any(is_input);
             for finding in one.report.findings {
                 let is_wanted = takes_all || touches_selection(&finding);
                 all.findings.push((finding, is_wanted));
@@ -59,7 +53,7 @@ impl<'s> Scan<'s> {
             let is_relevant = |skip: &Skipped| {
                 takes_all || skip.reason != SkipReason::ModuleNotInstalled || self.is_selected(skip.span)
             };
-            report.skipped.extend(one.skipped.into_iter().filter(is_relevant));
+            report.skipped.extend(one.skipped.into_iter().chain(one.report.skipped).filter(is_relevant));
             report.secrets.extend(one.secrets);
             calls.extend(one.calls);
             all.errors.extend(one.errors);
@@ -77,11 +71,9 @@ impl<'s> Scan<'s> {
             let list = if suppressions.silences(self.workspace, &finding) { &mut silenced } else { &mut kept };
             list.extend(is_wanted.then_some(finding));
         }
-        for source in files
-            .into_iter()
-            .map(|file| self.workspace.source(file))
-            .filter(|source| self.selection.contains(&source.path))
-        {
+        let sources = files.into_par_iter().map(|file| self.workspace.source(file));
+        let commented = sources.filter(|source| may_have_suppressions(source) && self.selection.contains(&source.path));
+        for source in commented.collect::<Vec<_>>() {
             let folder = source.path.parent().unwrap_or(Path::new(""));
             let is_doubtful = all.doubtful.contains(folder) || !all.folders.contains(folder);
             kept.extend(suppressions.unused(

@@ -47,10 +47,10 @@ impl<'s> Scan<'s> {
         let is_wanted = |module: &&Arc<Module>| {
             let is_excluded =
                 self.configuration.of(&module.folder).is_ok_and(|settings| settings.excludes(&module.folder));
-            let mut reached = graph.reached_from(&module.folder).into_iter();
-            !module.files.is_empty()
-                && !is_excluded
-                && reached.any(|inner| self.selection.touches(self.workspace, inner))
+            let is_touched = |inner: &Arc<Module>| self.selection.touches(self.workspace, inner);
+            let reaches_selection =
+                || is_touched(module) || graph.reached_from(&module.folder).into_iter().any(is_touched);
+            !module.files.is_empty() && !is_excluded && reaches_selection()
         };
         let (roots, mut libraries): (Vec<_>, Vec<_>) =
             graph.modules().filter(is_wanted).partition(|module| self.is_root(graph, module));

@@ -11,15 +11,14 @@ use tfsettle_engine::model::{Assignment, WorkspaceNames};
 use tfsettle_engine::module::ModuleSource;
 use tfsettle_engine::syntax::SyntaxError;
 use tfsettle_engine::version::Constraint;
-use tfsettle_engine::{Context, FileId, Model, Root, SkipReason, Skipped, Span, Storage};
+use tfsettle_engine::{Context, FileId, Model, Root, SkipReason, Skipped, Span, Storage, limits};
 use tfsettle_rules::{Finding, ProviderFacts, RootReport, Severity};
 
 use super::Scan;
 use crate::config::{Environment, Settings};
 use crate::remote::cache::Cache;
 
-/// With more names than this, the workspace stays unknown.
-const MAX_WORKSPACES: usize = 16;
+const ENVIRONMENTS_NAMED: usize = 3;
 
 /// What is kept of one folder once its models are gone.
 #[derive(Default)]
@@ -56,7 +55,7 @@ impl Scan<'_> {
     pub(super) fn analyse(&self, folder: &Path, is_library: bool, settings: &Settings) -> Analysed {
         let analysed = panic::catch_unwind(AssertUnwindSafe(|| self.in_environments(folder, is_library, settings)));
         let analysed = analysed.unwrap_or_else(|_| {
-            let span = Span::new(self.workspace.module(folder).files[0], 0..0);
+            let span = self.start_of(folder);
             let detail = "this root was not checked, because of a bug in tfsettle; please report it".to_owned();
             Analysed {
                 skipped: vec![Skipped { reason: SkipReason::InternalError, detail, span }],
@@ -108,13 +107,13 @@ impl Scan<'_> {
         let seeking = Root { seeks_workspaces: true, ..root.clone() };
         let first = self.with_model(&seeking, settings, |model| {
             let found = &model.workspace_names;
-            let is_usable = found.is_exhaustive || (1..=MAX_WORKSPACES).contains(&found.names.len());
-            if is_usable { Err(found.clone()) } else { Ok(summarise(model, settings)) }
+            if found.names.is_empty() { Ok(summarise(model, settings)) } else { Err(found.clone()) }
         });
         let WorkspaceNames { mut names, is_exhaustive } = match first {
             Ok(analysed) => return analysed,
             Err(found) => found,
         };
+        let excess = names.split_off(limits::WORKSPACES.min(names.len()));
         // This stands for every name that the source does not test for.
         if !is_exhaustive && !names.iter().any(|name| name == "default") {
             names.push("default".to_owned());
@@ -123,7 +122,19 @@ impl Scan<'_> {
             let root = Root { workspace_name: Some(name.clone()), ..root.clone() };
             (name, self.with_model(&root, settings, |model| summarise(model, settings)))
         };
-        combine(names.into_par_iter().map(run).collect(), true)
+        let mut all = combine(names.into_par_iter().map(run).collect(), true);
+        if let Some(first) = excess.first() {
+            let detail = format!(
+                "this root names more workspaces than the limit of {}; from {first:?} on they are checked only with `--workspace`",
+                limits::WORKSPACES
+            );
+            all.skipped.push(Skipped { reason: SkipReason::Limit, detail, span: self.start_of(&root.folder) });
+        }
+        all
+    }
+
+    fn start_of(&self, folder: &Path) -> Span {
+        Span::new(self.workspace.module(folder).files[0], 0..0)
     }
 }
 
@@ -166,7 +177,11 @@ fn combine(runs: Vec<(String, Analysed)>, are_guessed: bool) -> Analysed {
     let name_environments = |mut finding: Finding| {
         finding.count = finding.count.div_ceil(finding.environments.len().max(1));
         if finding.environments.len() < total {
-            finding.message += &format!(" (in {})", Vec::from_iter(finding.environments.iter().cloned()).join(", "));
+            let names = Vec::from_iter(finding.environments.iter().map(String::as_str));
+            finding.message += &match names.split_at_checked(ENVIRONMENTS_NAMED).filter(|(_, rest)| rest.len() > 1) {
+                Some((first, rest)) => format!(" (in {} and {} more)", first.join(", "), rest.len()),
+                None => format!(" (in {})", names.join(", ")),
+            };
             finding.severity = finding.severity.min(if are_guessed { Severity::Warning } else { Severity::Error });
         }
         finding

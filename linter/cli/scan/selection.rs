@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use tfsettle_engine::Workspace;
-use tfsettle_engine::discover::{self, Discovered};
+use tfsettle_engine::discover;
 use tfsettle_engine::installed::LOCK_FILE;
 use tfsettle_engine::module::{Module, ModuleSource, TERRAGRUNT_FILE};
 use tfsettle_engine::module_graph::{self, ModuleGraph};
@@ -15,7 +17,7 @@ use crate::config::{CONFIGURATION_FILE, Configuration};
 #[derive(Default)]
 pub struct Selection {
     /// Each folder or file, with no links in its path.
-    paths: BTreeSet<PathBuf>,
+    paths: FxHashSet<PathBuf>,
     /// The folders that hold Terraform and are selected, or hold a selected file.
     pub folders: BTreeSet<PathBuf>,
     /// Folders whose findings are all wanted, because a file that feeds the whole root is selected.
@@ -73,11 +75,10 @@ impl Selection {
 
     /// Says whether there is any Terraform in it.
     pub fn add_folder(&mut self, folder: PathBuf) -> bool {
-        let mut found = Discovered::default();
-        discover::discover(&folder, workspace_of(&folder), &mut found);
+        let mut found = discover::discover(&folder, workspace_of(&folder));
         let has_terraform = !found.folders.is_empty();
         self.unreadable.append(&mut found.unreadable);
-        self.folders.extend(found.folders.into_keys());
+        self.folders.extend(found.folders.into_iter().map(|(folder, _)| folder));
         self.workspaces.insert(workspace_of(&folder).to_owned());
         self.paths.insert(folder);
         has_terraform
@@ -119,13 +120,11 @@ impl Selection {
             if !(has_include || (has_variables && configuration.of(&top)?.has_environments())) {
                 continue;
             }
-            let mut all = Discovered::default();
-            discover::discover(&top, &top, &mut all);
-            for (folder, files) in all.folders {
+            for (folder, files) in discover::discover(&top, &top).folders {
                 let mut used =
                     configuration.of(&folder)?.environments(&folder).into_iter().flat_map(|one| one.variable_files);
                 if used.any(|path| self.inputs.contains(&path))
-                    || (has_include && files.iter().any(|file| file.ends_with(TERRAGRUNT_FILE)))
+                    || (has_include && files.iter().any(|file| file.file_name() == TERRAGRUNT_FILE))
                 {
                     self.folders.insert(folder);
                 }
@@ -136,9 +135,12 @@ impl Selection {
 
     /// The selected folders that the configuration does not exclude.
     pub fn included(&self, configuration: &Configuration) -> Result<BTreeSet<PathBuf>, Failure> {
-        let kept =
-            self.folders.iter().map(|folder| Ok((!configuration.of(folder)?.excludes(folder)).then(|| folder.clone())));
-        kept.filter_map(Result::transpose).collect()
+        let kept = self
+            .folders
+            .par_iter()
+            .map(|folder| Ok((!configuration.of(folder)?.excludes(folder)).then(|| folder.clone())));
+        // In order, so that of several faulty files the same one is always named.
+        kept.filter_map(Result::transpose).collect::<Vec<_>>().into_iter().collect()
     }
 
     pub fn feeds_whole_roots(&self, path: &Path) -> bool {
@@ -150,8 +152,8 @@ impl Selection {
     }
 
     /// Whether every finding of the root that has these modules is wanted.
-    pub fn takes_all_of(&self, root: &Path, reached: &[&std::sync::Arc<Module>]) -> bool {
-        self.contains(root) || reached.iter().any(|module| self.whole.contains(&module.folder))
+    pub fn takes_all_of(&self, root: &Path, graph: &ModuleGraph) -> bool {
+        self.contains(root) || graph.reached_from(root).iter().any(|module| self.whole.contains(&module.folder))
     }
 
     pub fn touches(&self, workspace: &Workspace, module: &Module) -> bool {
@@ -169,8 +171,7 @@ impl Selection {
                 |folder: &&PathBuf| folder.starts_with(top) && workspace.module(folder).backend.is_none();
             let targets: BTreeSet<PathBuf> = included.iter().filter(may_be_called).cloned().collect();
             if !targets.is_empty() {
-                let mut all = Discovered::default();
-                discover::discover(top, top, &mut all);
+                let all = discover::discover(top, top);
                 folders.extend(module_graph::possible_callers(workspace, &all, &targets));
                 // Bytes do not show the callers of a checkout that stands for a remote source.
                 if configuration
@@ -178,7 +179,7 @@ impl Selection {
                     .checkouts()
                     .any(|checkout| targets.iter().any(|target| target.starts_with(checkout)))
                 {
-                    folders.extend(all.folders.into_keys());
+                    folders.extend(all.folders.into_iter().map(|(folder, _)| folder));
                 }
             }
         }

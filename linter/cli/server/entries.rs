@@ -55,8 +55,11 @@ impl Entry {
                 paths,
             ))
         };
-        let details =
-            markdown::code_block(&report::text::wrap(&format!("{}\n\n{}", finding.message, report::details(finding))));
+        let details = markdown::code_block(&report::snippet::wrap(&format!(
+            "{}\n\n{}",
+            finding.message,
+            report::details(finding)
+        )));
         Entry {
             path: workspace.source(finding.primary.span.file).path.clone(),
             range: client.range(workspace, finding.primary.span),

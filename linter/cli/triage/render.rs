@@ -8,7 +8,8 @@ use tfsettle_rules::{Finding, Label, ProviderFacts, Rule, Severity};
 use super::Cause;
 use super::kinds::Kind;
 use super::plan::{Action, Difference, Plan, without_keys};
-use crate::report::{self, Report, View, markdown, text};
+use crate::report::snippet::{self, Snippets};
+use crate::report::{self, Report, markdown};
 use crate::terminal::{counted, printable};
 
 const DIFFERENCES_LISTED: usize = 6;
@@ -136,18 +137,18 @@ impl Triage<'_> {
                 printable(&one.change.address)
             );
         }
-        let view = View { min_severity: None, has_color };
         match (cause.finding, cause.row, cause.place) {
             (Some(finding), ..) => {
                 tree += &format!(
                     "\n{}",
-                    text::snippet(self.report, &Finding { consequences: Vec::new(), ..finding.clone() }, &[], view)
+                    Snippets::new(self.report, has_color)
+                        .render(&Finding { consequences: Vec::new(), ..finding.clone() }, None)
                 )
             }
             (None, Some(row), _) => {
                 tree += &format!(
                     "    {}\n    See `tfsettle explain {}`.\n",
-                    text::wrap(&row.why.replace("{self}", "it")).replace('\n', "\n    "),
+                    snippet::wrap(&row.why.replace("{self}", "it")).replace('\n', "\n    "),
                     row.id
                 )
             }
@@ -157,7 +158,12 @@ impl Triage<'_> {
             let written =
                 Finding::new(Rule::VolatileValue, Severity::Hint, String::new(), Label::new(place, "written here"), "");
             // Only the excerpt is wanted, and not the heading of a finding.
-            tree.extend(text::snippet(self.report, &written, &[], view).split_once('\n').map(|(_, excerpt)| excerpt));
+            tree.extend(
+                Snippets::new(self.report, has_color)
+                    .render(&written, None)
+                    .split_once('\n')
+                    .map(|(_, excerpt)| excerpt),
+            );
         }
         tree.extend(
             suggestion(cause).iter().flat_map(|text| text.lines()).map(|line| format!("    {}\n", printable(line))),
@@ -223,7 +229,7 @@ fn suggestion(cause: &Cause) -> Option<String> {
     let lookups = if matches!(type_name.as_str(), "aws_vpc" | "aws_subnet") {
         vec!["id"]
     } else {
-        ProviderFacts::lookup_arguments(&type_name)
+        ProviderFacts::lookup_arguments(&type_name).to_vec()
     };
     let arguments: String =
         lookups.into_iter().filter_map(known).map(|(argument, value)| format!("    {argument} = {value}\n")).collect();

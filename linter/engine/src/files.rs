@@ -1,7 +1,7 @@
 //! The one way to the disk, so that editor buffers can lie over it and reading can be fenced in.
 
 use std::fs;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
@@ -12,6 +12,8 @@ use crate::limits;
 pub enum ReadError {
     #[error("it does not exist")]
     Missing,
+    #[error("it is a link to something that does not exist")]
+    DanglingLink,
     #[error("it is outside the workspace, or in `.git`")]
     Outside,
     #[error("it is not a regular file")]
@@ -60,13 +62,33 @@ impl Files {
 
     /// Resolves links in `path`, which must end up in a readable folder or in `own_folder`.
     pub fn resolve(&self, path: &Path, own_folder: &Path) -> Result<PathBuf, ReadError> {
-        let real = if self.buffers.contains_key(path) { path.to_owned() } else { dunce::canonicalize(path)? };
+        let real = if self.buffers.contains_key(path) {
+            path.to_owned()
+        } else {
+            dunce::canonicalize(path).map_err(|error| match ReadError::from(error) {
+                ReadError::Missing if path.is_symlink() => ReadError::DanglingLink,
+                error => error,
+            })?
+        };
         if self.is_readable(&real, own_folder) { Ok(real) } else { Err(ReadError::Outside) }
     }
 
     /// Like [`Files::resolve`], and does not even say whether a path outside exists.
     pub fn resolve_written(&self, path: &Path, own_folder: &Path) -> Result<PathBuf, ReadError> {
         if self.is_readable(path, own_folder) { self.resolve(path, own_folder) } else { Err(ReadError::Outside) }
+    }
+
+    /// The folder that a local module source names. The path may lead out of the workspace, but a link may not.
+    pub fn local_folder(&self, caller: &Path, source: &str) -> Result<PathBuf, ReadError> {
+        let written = normalize(&caller.join(source));
+        let real = dunce::canonicalize(&written)?;
+        match real.is_dir() {
+            true if real != written && self.is_readable(&written, caller) && !self.is_readable(&real, caller) => {
+                Err(ReadError::Outside)
+            }
+            true => Ok(real),
+            false => Err(ReadError::Missing),
+        }
     }
 
     fn is_readable(&self, path: &Path, own_folder: &Path) -> bool {
@@ -88,7 +110,10 @@ impl Files {
                 if metadata.len() > limits::FILE_BYTES {
                     return Err(ReadError::TooLarge);
                 }
-                String::from_utf8_lossy(&fs::read(path)?).into_owned()
+                let mut bytes = Vec::with_capacity(metadata.len() as usize);
+                // The size is known, and `take` spares asking for it again.
+                fs::File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+                String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
             }
         };
         if text.starts_with('\u{feff}') {

@@ -1,13 +1,15 @@
 //! What `terraform init` leaves beside a root: the module manifest and the lock file.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
+use crate::files::ReadError;
 use crate::module::{Module, ModuleSource, provider_family};
-use crate::syntax::{Expr, Name};
+use crate::syntax::{Document, Expr, Name};
 use crate::version::{Constraint, Version};
-use crate::{SkipReason, Skipped, Span, Workspace};
+use crate::{SkipReason, Skipped, SourceFile, Span, Workspace};
 
 pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 pub const MANIFEST_FILE: &str = ".terraform/modules/modules.json";
@@ -62,31 +64,42 @@ pub(crate) struct Installed {
 impl Installed {
     pub fn read(workspace: &Workspace, root: &Module) -> Installed {
         let mut installed = Installed { root: root.folder.clone(), ..Installed::default() };
-        let mut unreadable = |span, what: &str, cause: &str| {
-            let detail = format!("the {what} could not be read: {cause}");
-            installed.skipped.push(Skipped { reason: SkipReason::UnreadableFile, detail, span });
-        };
-        if let Ok(source) = workspace.open(&root.folder.join(MANIFEST_FILE), &root.folder) {
+        if let Some(source) = installed.open(workspace, MANIFEST_FILE) {
             match serde_json::from_str(&source.text) {
                 Ok(manifest) => installed.manifest = manifest,
-                Err(error) => unreadable(Span::new(source.id, 0..0), "module manifest", &error.to_string()),
+                Err(error) => installed.skip(Span::new(source.id, 0..0), "module manifest", &error.to_string()),
             }
         }
-        if root.other_files.iter().any(|name| name == LOCK_FILE)
-            && let Ok(source) = workspace.open(&root.folder.join(LOCK_FILE), &root.folder)
-        {
-            let lock = workspace.document(&source);
-            if let Some(error) = lock.errors.first() {
-                unreadable(error.span, "lock file", &error.message);
-                installed.lock_is_unreadable = true;
-            }
-            for provider in lock.blocks.iter().filter(|block| block.kind == "provider") {
-                let version = provider.body.expression("version").and_then(Expr::as_str).and_then(|v| v.parse().ok());
-                installed.locked.extend(version.map(|version| (provider_family(provider.label(0)), version)));
-                installed.uses_opentofu |= provider.label(0).starts_with("registry.opentofu.org/");
-            }
+        if root.other_files.iter().any(|name| name == LOCK_FILE) {
+            let lock = installed.open(workspace, LOCK_FILE).map(|source| workspace.document(&source));
+            installed.lock_is_unreadable = lock.as_ref().is_none_or(|lock| !lock.errors.is_empty());
+            lock.inspect(|lock| installed.add_locked(lock));
         }
         installed
+    }
+
+    fn open(&mut self, workspace: &Workspace, name: &str) -> Option<Arc<SourceFile>> {
+        let path = self.root.join(name);
+        let opened = workspace.open(&path, &self.root);
+        let fault = opened.as_ref().err().filter(|error| !matches!(***error, ReadError::Missing));
+        self.skipped.extend(fault.map(|error| workspace.unreadable(&path, error)));
+        opened.ok()
+    }
+
+    fn add_locked(&mut self, lock: &Document) {
+        if let Some(error) = lock.errors.first() {
+            self.skip(error.span, "lock file", &error.message);
+        }
+        for provider in lock.blocks.iter().filter(|block| block.kind == "provider") {
+            let version = provider.body.expression("version").and_then(Expr::as_str).and_then(|text| text.parse().ok());
+            self.locked.extend(version.map(|version| (provider_family(provider.label(0)), version)));
+            self.uses_opentofu |= provider.label(0).starts_with("registry.opentofu.org/");
+        }
+    }
+
+    fn skip(&mut self, span: Span, what: &str, cause: &str) {
+        let detail = format!("the {what} could not be read: {cause}");
+        self.skipped.push(Skipped { reason: SkipReason::UnreadableFile, detail, span });
     }
 
     /// The copy installed for the call at `key`, unless the call has since moved to another source or version.
@@ -104,7 +117,8 @@ impl Installed {
             && recorded.revision() == source.revision()
             && version.is_none_or(|version| versions.allows(version));
         let folder = workspace.files().resolve(&self.root.join(record.dir.replace('\\', "/")), &self.root).ok()?;
-        let package = package_of(&folder, source);
+        // A committed manifest must not widen what `file()` may read.
+        let package = workspace.files().resolve(&package_of(&folder, source), &self.root).unwrap_or(folder.clone());
         (is_current && folder.is_dir()).then_some(Located { folder, package, version, is_editable: false })
     }
 }

@@ -17,6 +17,8 @@ pub const STACK_BYTES: usize = 256 << 20;
 pub const INSTANCES_PER_BLOCK: usize = 50_000;
 pub const INSTANCES_PER_ROOT: usize = 200_000;
 pub const STEPS_PER_ROOT: u64 = 20_000_000;
+/// Changes that follow from all the findings of a root.
+pub const CONSEQUENCES: usize = 1_000_000;
 pub const BYTES_PER_ROOT: usize = 250 << 20;
 
 /// Members of one value, nested ones included.
@@ -24,3 +26,5 @@ pub const VALUE_WEIGHT: u32 = 1_000_000;
 pub const VALUE_DEPTH: u16 = 200;
 pub const STRING_BYTES: usize = 4 << 20;
 pub const ALTERNATIVES: usize = 16;
+/// Of those that a root's source names.
+pub const WORKSPACES: usize = 32;

@@ -10,20 +10,15 @@ use petgraph::visit::Dfs;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::Workspace;
 use crate::discover::Discovered;
 use crate::module::{Module, ModuleCall, ModuleSource, TERRAGRUNT_FILE};
 use crate::syntax::Expr;
-use crate::{Workspace, files};
 
 #[derive(Default)]
 pub struct ModuleGraph {
     graph: DiGraph<Arc<Module>, ()>,
     nodes: FxHashMap<PathBuf, NodeIndex>,
-}
-
-/// The folder that a local source names, if it exists.
-pub fn local_folder(caller: &Path, source: &str) -> Option<PathBuf> {
-    dunce::canonicalize(files::normalize(&caller.join(source))).ok().filter(|folder| folder.is_dir())
 }
 
 /// The sources that `module` names outright, each with its version constraint.
@@ -37,7 +32,7 @@ pub fn sources(workspace: &Workspace, module: &Module) -> BTreeSet<(String, Stri
 /// The folders that `module` calls by a local path, or by a source that `checkout` knows.
 fn callees(workspace: &Workspace, module: &Module, checkout: Checkout) -> BTreeSet<PathBuf> {
     let folder = |(source, _): (String, String)| match ModuleSource::parse(&source) {
-        ModuleSource::Local(path) => local_folder(&module.folder, &path),
+        ModuleSource::Local(path) => workspace.files().local_folder(&module.folder, &path).ok(),
         remote => checkout(&module.folder, &remote),
     };
     sources(workspace, module).into_iter().filter_map(folder).collect()
@@ -96,17 +91,19 @@ impl ModuleGraph {
 /// The folders that may call one of `targets` at any depth, judged by their bytes alone, which is far quicker
 /// than parsing them. It can name too many, but not too few.
 pub fn possible_callers(workspace: &Workspace, all: &Discovered, targets: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
-    let mentions = |(folder, paths): (&PathBuf, &Vec<PathBuf>)| {
+    let mentions = |(folder, files): &(PathBuf, Vec<walkdir::DirEntry>)| {
         let mut named = BTreeSet::new();
-        for path in paths {
+        for file in files {
+            let path = file.path();
             // A link to a file makes its folder a user of that file's folder.
             named.extend(
-                path.is_symlink().then(|| dunce::canonicalize(path).ok()?.parent().map(Path::to_owned)).flatten(),
+                file.path_is_symlink().then(|| dunce::canonicalize(path).ok()?.parent().map(Path::to_owned)).flatten(),
             );
             if path.ends_with(TERRAGRUNT_FILE) {
                 named.extend(callees(workspace, &workspace.module(folder), &|_, _| None));
             } else if let Ok(text) = workspace.files().read(path) {
-                named.extend(relative_strings(&text).filter_map(|source| local_folder(folder, &source)));
+                named
+                    .extend(relative_strings(&text).flat_map(|source| workspace.files().local_folder(folder, &source)));
             }
         }
         named.into_iter().map(|callee| (callee, folder.clone())).collect::<Vec<_>>()

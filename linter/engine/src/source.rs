@@ -57,6 +57,13 @@ impl SourceFile {
         Self { id, path, text, line_starts: OnceLock::new() }
     }
 
+    /// It is HCL, and not JSON, a template or data.
+    pub fn is_native_syntax(&self) -> bool {
+        self.path
+            .extension()
+            .is_some_and(|ending| ["tf", "tofu", "tfvars", "hcl"].iter().any(|native| ending == *native))
+    }
+
     pub fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
             let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes());

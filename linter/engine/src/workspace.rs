@@ -135,10 +135,8 @@ impl Workspace {
             Some(Attribute { name: key.as_str()?.into(), name_span: key.span, value: value.clone() })
         };
         match self.json_value(source) {
-            Ok(top) => {
-                Document { attributes: top.fields().iter().filter_map(to_attribute).collect(), ..Document::default() }
-            }
-            Err(error) => Document { lost: vec![error.span], errors: vec![error], ..Document::default() },
+            Ok(top) => Document::of_attributes(top.fields().iter().filter_map(to_attribute).collect()),
+            Err(error) => Document::broken(error),
         }
     }
 

@@ -117,8 +117,9 @@ impl Catalog {
 
 /// What the `*` of `pattern` stands for in `name`, if it matches.
 pub fn wildcard_match<'n>(pattern: &str, name: &'n str) -> Option<&'n str> {
-    let Some((start, end)) = pattern.split_once('*') else { return (pattern == name).then_some("") };
-    let rest = name.strip_prefix(start)?;
+    let shared = pattern.bytes().zip(name.bytes()).take_while(|&(a, b)| a == b && a != b'*').count();
+    let Some(end) = pattern.get(shared..)?.strip_prefix('*') else { return (pattern == name).then_some("") };
+    let rest = &name[shared..];
     match end.split_once('*') {
         None => rest.strip_suffix(end),
         Some(_) => (0..=rest.len())

@@ -221,6 +221,12 @@ impl Pattern {
         self.compiled.get_or_init(|| Regex::new(&self.written))
     }
 
+    /// The first group of the first match, or all of it.
+    pub fn find<'t>(&self, text: &'t str) -> Option<&'t str> {
+        let found = self.compiled().as_ref().ok().filter(|regex| regex.is_match(text))?.captures(text)?;
+        found.iter().skip(1).flatten().next().or(found.get(0)).map(|group| group.as_str())
+    }
+
     pub fn is_match(&self, text: &str) -> bool {
         self.compiled().as_ref().is_ok_and(|regex| regex.is_match(text))
     }

@@ -2,13 +2,13 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 use tfsettle_engine::model::{Import, Instance, Versions};
-use tfsettle_engine::module::Symbol;
 use tfsettle_engine::value::Marks;
 use tfsettle_engine::version::Version;
 use tfsettle_engine::{Model, Span};
 
-use crate::analysis::{Analysis, Draft};
+use crate::analysis::Analysis;
 use crate::blame::{self, short_name};
+use crate::draft::Draft;
 use crate::matching::{Match, Target};
 use crate::{Finding, Label, ProviderFacts, Rule, Severity};
 
@@ -29,19 +29,19 @@ pub fn check<'a>(analysis: &Analysis<'_, 'a>, rows: Vec<Match<'_, 'a>>) -> Vec<D
             if ProviderFacts::has_data_source(instance.type_name()) && found.row.advice.contains("data source") {
                 draft.finding.help += &format!(":\n{}", replacement(model, instance));
             }
-            if let Some(import) = model.imports.iter().find(|import| import.target.id == instance.id) {
+            if let Some(import) = analysis.imports_of(instance).first() {
                 draft.finding.relate(Label::new(import.span, "imported here"));
             }
         }
         drafts.push(draft);
     }
     let imports = model.imports.iter().filter(|import| !explained.contains(&import.target.id));
-    drafts.extend(imports.filter_map(|import| report(model, import)).map(|finding| Draft::new(finding, Vec::new())));
+    drafts.extend(imports.filter_map(|import| report(analysis, import)).map(|finding| Draft::new(finding, Vec::new())));
     drafts
 }
 
-fn report<'a>(model: &Model<'a>, import: &Import<'a>) -> Option<Finding> {
-    let target = import.target;
+fn report<'a>(analysis: &Analysis<'_, 'a>, import: &Import<'a>) -> Option<Finding> {
+    let (model, target) = (analysis.model, import.target);
     let (severity, reason) =
         if target.resource.lifecycle.ignores_all.is_some_and(|span| model.text(span).contains("all")) {
             (Severity::Warning, "with all its changes ignored")
@@ -67,8 +67,10 @@ fn report<'a>(model: &Model<'a>, import: &Import<'a>) -> Option<Finding> {
     finding.notes.push(
         "Two owners undo each other's changes, and destroying this stack deletes the object for everyone.".to_owned(),
     );
-    (finding.help, finding.fix) = (help(model, target), crate::fixes::import_to_data(model, import));
-    blame::qualify(model, &mut finding, &[tfsettle_engine::model::Existence { guard: &[], ..target.existence }], &[]);
+    finding.help = help(model, target);
+    finding.fix =
+        (analysis.imports_of(target).len() == 1).then(|| crate::fixes::import_to_data(model, import)).flatten();
+    blame::qualify(model, &mut finding, &[target.existence.unguarded()], &[]);
     Some(finding)
 }
 
@@ -84,22 +86,14 @@ fn help<'a>(model: &Model<'a>, target: &Instance<'a>) -> String {
 fn is_only_referenced(target: &Instance) -> bool {
     let (type_name, Some(module)) = (target.type_name(), target.module.module) else { return false };
     let lookups = ProviderFacts::lookup_arguments(type_name);
-    let mut set =
-        target.config.as_map().map_or(&[][..], |map| map.entries).iter().filter(|(_, value)| !value.is_null());
-    let is_ours =
-        |reference: &tfsettle_engine::module::Reference| reference.symbol == Symbol::Resource(target.resource_index);
+    let mut set = target.config.entries().iter().filter(|(_, value)| !value.is_null());
+    let mentions = module.mentions(target.resource_index);
     // An owner may configure it through other resources, such as a bucket's versioning.
-    let is_configured_elsewhere = module.resources.values().any(|other| {
-        other.qualified_type.strip_prefix(type_name).is_some_and(|rest| rest.starts_with('_'))
-            && module.body_references(&other.block.body).iter().any(is_ours)
-    });
-    let mut is_referenced = false;
-    module.each_expression(&mut |expr| {
-        let is_import_target = module.imports.iter().any(|block| block.span.contains(expr.span));
-        is_referenced |= !is_import_target && module.reference(expr).is_some_and(|reference| is_ours(&reference));
-    });
+    let mut users = mentions.iter().filter_map(|mention| Some(&module.resources[mention.by?]));
+    let is_configured_elsewhere =
+        users.any(|other| other.qualified_type.strip_prefix(type_name).is_some_and(|rest| rest.starts_with('_')));
     !lookups.is_empty()
-        && is_referenced
+        && !mentions.is_empty()
         && !is_configured_elsewhere
         && set.all(|(name, _)| lookups.contains(name) || COPIED.contains(name))
 }

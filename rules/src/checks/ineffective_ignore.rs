@@ -1,3 +1,4 @@
+use indexmap::IndexMap;
 use tfsettle_engine::changes::{self, Action, Change};
 use tfsettle_engine::model::{IgnoreEffect, Instance, ignore_effect};
 use tfsettle_engine::module::{IgnoreEntry, IgnoreStep};
@@ -6,8 +7,9 @@ use tfsettle_engine::version::{Constraint, Version};
 use tfsettle_engine::{Facts, Model};
 
 use super::volatile_value;
-use crate::analysis::{Analysis, Draft, Unsettled};
+use crate::analysis::{Analysis, Unsettled};
 use crate::blame::{self, short_name};
+use crate::draft::Draft;
 use crate::volatility::Sink;
 use crate::{Finding, Label, ProviderFacts, Rule, Severity, fixes};
 
@@ -27,22 +29,20 @@ enum Remedy {
 
 /// Takes out of `sinks` the volatile values that a failing entry was meant to cover.
 pub fn check<'a>(analysis: &Analysis<'_, 'a>, sinks: &mut Vec<Sink<'_, 'a>>) -> Vec<Draft<'a>> {
-    let mut drafts = Vec::new();
+    let (mut drafts, mut by_holder) = (Vec::new(), IndexMap::<_, Vec<_>>::new());
+    sinks.drain(..).for_each(|sink| by_holder.entry(sink.instance().map(|holder| holder.id)).or_default().push(sink));
     for &instance in analysis.model.instances.iter().filter(|instance| instance.is_managed()) {
         for entry in &instance.resource.lifecycle.ignored {
-            let is_own = |sink: &Sink| sink.instance().is_some_and(|holder| holder.id == instance.id);
-            let Some(fault) =
-                fault(instance, entry).or_else(|| merged_tags(entry, sinks.iter().filter(|sink| is_own(sink))))
-            else {
-                continue;
-            };
-            let is_meant = |sink: &Sink| {
+            let own = by_holder.entry(Some(instance.id)).or_default();
+            let Some(fault) = fault(instance, entry).or_else(|| merged_tags(entry, own)) else { continue };
+            let is_meant = |sink: &mut Sink| {
                 sink.keys.iter().zip(&fault.meant).all(|(key, meant)| key == meant || meant.contains('*'))
             };
-            let missed: Vec<_> = sinks.extract_if(.., |sink| is_own(sink) && is_meant(sink)).collect();
+            let missed: Vec<_> = own.extract_if(.., is_meant).collect();
             drafts.push(report(analysis, instance, entry, fault, &missed));
         }
     }
+    sinks.extend(by_holder.into_values().flatten());
     drafts
 }
 
@@ -105,13 +105,10 @@ fn configured_keys<'a>(instance: &Instance<'a>, path: &[String]) -> Vec<&'a str>
 }
 
 /// The stale value is read back into `tags`, where the plan then finds it.
-fn merged_tags<'s, 'm: 's, 'a: 's>(
-    entry: &IgnoreEntry,
-    mut sinks: impl Iterator<Item = &'s Sink<'m, 'a>>,
-) -> Option<Fault> {
+fn merged_tags(entry: &IgnoreEntry, sinks: &[Sink]) -> Option<Fault> {
     let meant: Vec<String> = std::iter::once("tags".to_owned()).chain(names(entry).into_iter().skip(1)).collect();
     let is_missed = |sink: &Sink| sink.keys.iter().zip(&meant).all(|(key, meant)| key == meant);
-    (entry.attribute() == "tags_all" && sinks.any(is_missed)).then(|| Fault {
+    (entry.attribute() == "tags_all" && sinks.iter().any(is_missed)).then(|| Fault {
         reason: "the old value is read back into `tags`".to_owned(),
         remedy: Remedy::Write(entry.to_string().replacen("tags_all", "tags", 1)),
         meant,
@@ -147,13 +144,14 @@ fn report<'a>(
         Remedy::Advice(advice) => (advice, None),
     };
     (finding.help, finding.fix) = (help + drift_note(model), fix.filter(|_| !instance.module.is_downloaded));
-    match missed.iter().min_by_key(|sink| sink.path.conditions.len()) {
+    blame::say_where_to_act(&mut finding, instance.module);
+    match missed.iter().min_by_key(|sink| sink.conditions.len()) {
         Some(sink) => {
             let (made_at, source) = sink.source();
             if blame::is_on_disk(model, made_at) {
                 finding.relate(Label::new(made_at, format!("{source} differs on every run, and is not ignored")));
             }
-            blame::qualify(model, &mut finding, &[instance.existence], &sink.path.conditions);
+            blame::qualify(model, &mut finding, &[instance.existence], &sink.conditions);
             // The entry is wrong whether or not the value is volatile.
             finding.severity = finding.severity.max(if instance.existence.disabled_by.is_none() {
                 Severity::Warning
@@ -161,12 +159,7 @@ fn report<'a>(
                 Severity::Hint
             });
         }
-        None => blame::qualify(
-            model,
-            &mut finding,
-            &[tfsettle_engine::model::Existence { guard: &[], ..instance.existence }],
-            &[],
-        ),
+        None => blame::qualify(model, &mut finding, &[instance.existence.unguarded()], &[]),
     }
     Draft::new(finding, missed.iter().filter_map(volatile_value::change).collect())
 }

@@ -1,20 +1,19 @@
 mod inputs;
 mod unread;
+mod unset;
 mod uses;
 mod wording;
 
 use rustc_hash::FxHashSet;
 use tfsettle_engine::Span;
 use tfsettle_engine::model::{Discard, Instance};
-use tfsettle_engine::value::{Kind, Marks, StepKind};
+use tfsettle_engine::value::StepKind;
 
-use crate::analysis::{Analysis, Draft};
-use crate::blame::short_name;
+use crate::analysis::Analysis;
+use crate::draft::Draft;
 use crate::matching::{Match, Target};
-use crate::{Finding, Label, Rule, Severity};
 use inputs::{Input, input_of, leaves};
 use unread::unread_inputs;
-use uses::Uses;
 use wording::report;
 
 /// `rows` has matches of two kinds: arguments of well-known modules, and attributes whose change is never applied.
@@ -22,24 +21,22 @@ pub fn check<'a>(analysis: &Analysis<'_, 'a>, rows: Vec<Match<'_, 'a>>) -> Vec<D
     let model = analysis.model;
     let (of_modules, never_applied): (Vec<_>, Vec<_>) =
         rows.into_iter().partition(|found| matches!(found.target, Target::Module(_)));
-    let uses = Uses::new(model);
-    let mut drafts = Vec::<Draft>::new();
+    let mut candidates = Vec::new();
     for discard in &model.discards {
-        for input in
-            leaves(model, discard.dropped).into_iter().filter_map(|value| input_of(model, discard.module, value))
-        {
-            let Some(own) = own_resource(discard, &input) else { continue };
-            if !uses.is_live(&input)
-                && let Some(user) = uses.first_user(discard.chosen.flow, own)
-            {
-                drafts.push(report(analysis, &input, own, Some((discard, user)), &never_applied));
-            }
-        }
+        let inputs =
+            leaves(model, discard.dropped).into_iter().filter_map(|leaf| input_of(model, discard.module, leaf));
+        candidates.extend(inputs.filter_map(|input| Some((discard, own_resource(discard, &input)?, input))));
+    }
+    let live = uses::are_live(model, &Vec::from_iter(candidates.iter().map(|(.., input)| input)));
+    let mut drafts = Vec::<Draft>::new();
+    for ((discard, own, input), _) in candidates.iter().zip(live).filter(|(_, is_live)| !is_live) {
+        let user = uses::first_user(model, discard.chosen.flow, own);
+        drafts.extend(user.map(|user| report(analysis, input, own, Some((discard, user)), &never_applied)));
     }
     drafts.extend(
         unread_inputs(model).into_iter().map(|(input, own)| report(analysis, &input, own, None, &never_applied)),
     );
-    drafts.extend(unset_inputs(&uses));
+    drafts.extend(unset::check(model));
     // Of several places that drop one input, the one with consequences should word the finding.
     drafts.sort_by_key(|draft| draft.changes.is_empty());
     let mut seen = FxHashSet::default();
@@ -71,53 +68,4 @@ fn own_resource<'a>(discard: &Discard<'a>, input: &Input<'a>) -> Option<&'a Inst
     let is_input_itself = input.value.flow.reads().any(|given| given.instance.id == own.id)
         || chosen.identity() == input.value.identity();
     (own.is_managed() && own.module.is_inside(input.entry.module) && is_certain && !is_input_itself).then_some(own)
-}
-
-/// In a root, a variable that nobody has set yet would be dropped just the same.
-fn unset_inputs<'a>(uses: &Uses<'_, 'a>) -> Vec<Draft<'a>> {
-    let model = uses.model;
-    let report = |discard: &Discard<'a>| {
-        let step = discard
-            .dropped
-            .flow
-            .own_steps()
-            .last()
-            .filter(|step| step.module.caller.is_none() && !model.root.is_library)?;
-        let (StepKind::Default(name), own) = (step.kind, discard.chosen.flow.reads().next()?.instance) else {
-            return None;
-        };
-        let variable = model.root_variable(model.root_module().module?.variables.get_index_of(name)?)?;
-        if discard.module.caller.is_some()
-            || !own.existence.is_certain()
-            || uses.is_used_in(discard.module, variable.flow)
-        {
-            return None;
-        }
-        let has_value = leaves(model, variable).iter().any(|leaf| leaf.is_known());
-        if matches!(variable.kind, Kind::List(_) | Kind::Map(_) | Kind::Bool(_) | Kind::Number(_)) {
-            return None;
-        }
-        let (severity, verb) =
-            if has_value { (Severity::Warning, "ignores") } else { (Severity::Hint, "would ignore") };
-        let message = format!("this configuration {verb} `var.{name}` and uses {}, which it creates", short_name(own));
-        let mut finding = Finding::new(
-            Rule::OverriddenInput,
-            severity,
-            own.address(),
-            Label::new(step.span, "a value here has no effect"),
-            message,
-        );
-        finding.relate(Label::new(discard.decision.span, format!("picks {}", short_name(own))));
-        let user = uses.first_user(discard.chosen.flow, own)?.0;
-        finding.relate(Label::new(user.header(), format!("gets {}", short_name(own))).at(user.address()));
-        finding.address = user.address();
-        finding.help = format!("create {} only when `var.{name}` is null", short_name(own));
-        Some(Draft::new(finding, Vec::new()))
-    };
-    model
-        .discards
-        .iter()
-        .filter(|discard| !discard.dropped.marks().contains(Marks::INPUT) && !model.is_incomplete)
-        .filter_map(report)
-        .collect()
 }

@@ -1,11 +1,12 @@
 use rustc_hash::FxHashSet;
 use tfsettle_engine::changes::{Action, Change};
 use tfsettle_engine::model::Provider;
-use tfsettle_engine::value::{Marks, StepKind};
+use tfsettle_engine::value::{Marks, Read, Step, StepKind, Tracer};
 
-use super::deferred_read::{Deferral, Waits};
-use crate::analysis::{Analysis, Draft, Unsettled};
+use super::deferred_read::deferrals::{Deferral, Waits};
+use crate::analysis::{Analysis, Unsettled};
 use crate::blame::{self, short_name};
+use crate::draft::Draft;
 use crate::{Finding, Label, Rule, Severity};
 
 /// Settings that do not say where or how to connect.
@@ -15,39 +16,27 @@ const NOT_CONNECTION: [&str; 3] = ["default_tags", "default_labels", "ignore_tag
 pub fn check<'a>(analysis: &Analysis<'_, 'a>, unsettled: &Unsettled) -> (Vec<Draft<'a>>, FxHashSet<usize>) {
     let (model, mut waits) = (analysis.model, Waits::default());
     let (mut drafts, mut explained) = (Vec::new(), FxHashSet::default());
+    let mut tracer = Tracer::new(model.heap, Marks::PENDING);
+    let is_computed = |step: &Step| matches!(step.kind, StepKind::Read(read) if read.is_computed);
     for &provider in model.providers.iter().filter(|provider| provider.config.marks().contains(Marks::PENDING)) {
-        let settings = provider
-            .config
-            .as_map()
-            .map_or(&[][..], |map| map.entries)
-            .iter()
-            .filter(|(name, _)| !NOT_CONNECTION.contains(name));
-        for &(_, value) in settings {
-            for path in model
-                .heap
-                .contents(value)
-                .paths(Marks::PENDING, |step| matches!(step.kind, StepKind::Read(read) if read.is_computed))
-            {
-                let StepKind::Read(read) = path.steps[0].kind else { continue };
-                let deferrals = waits.of(analysis, unsettled, read.instance);
-                let Some(deferral) = deferrals.into_iter().rev().max_by_key(|deferral| deferral.cause.is_some()) else {
+        let drafts_before = drafts.len();
+        for &(_, value) in provider.config.entries().iter().filter(|(name, _)| !NOT_CONNECTION.contains(name)) {
+            let flow = model.heap.contents(value);
+            for origin in tracer.origins(flow, &is_computed) {
+                let StepKind::Read(Read { instance: data, .. }) = origin.step.kind else { continue };
+                let deferrals = waits.of(analysis, unsettled, data).into_iter();
+                let Some(deferral) = deferrals.rev().max_by_key(|deferral| deferral.cause.is_some()) else { continue };
+                if !explained.insert(data.id) && drafts.len() > drafts_before {
                     continue;
-                };
-                let setting =
-                    path.steps.iter().rfind(|step| matches!(step.kind, StepKind::Setting(_))).map(|step| step.span);
-                let mut finding = report(provider, &deferral);
-                finding.related.extend(
-                    setting.map(|span| Label::new(span, "unknown while the read is deferred").at(provider.address())),
-                );
-                blame::qualify(model, &mut finding, &[read.instance.existence], &path.conditions);
-                let is_first = explained.insert(read.instance.id);
-                if is_first
-                    || !drafts.iter().any(|draft: &Draft| {
-                        draft.finding.labels().any(|label| label.address == Some(provider.address()))
-                    })
-                {
-                    drafts.push(Draft::new(finding, vec![Change::new(read.instance, Action::Read)]));
                 }
+                let mut finding = report(provider, &deferral);
+                let mut steps = flow.path_from(origin.step, Marks::PENDING).into_iter();
+                if let Some(setting) = steps.rfind(|step| matches!(step.kind, StepKind::Setting(_))) {
+                    finding
+                        .relate(Label::new(setting.span, "unknown while the read is deferred").at(provider.address()));
+                }
+                blame::qualify(model, &mut finding, &[data.existence], origin.conditions);
+                drafts.push(Draft::new(finding, vec![Change::new(data, Action::Read)]));
             }
         }
     }
@@ -73,5 +62,6 @@ fn report(provider: &Provider, deferral: &Deferral) -> Finding {
     finding.help = format!(
         "configure the provider from the attributes or outputs of {target} itself, or manage what it creates in a root of its own"
     );
+    blame::say_where_to_act(&mut finding, deferral.data.module);
     finding
 }

@@ -1,9 +1,10 @@
 use tfsettle_engine::changes::{Action, Change};
 use tfsettle_engine::model::Instance;
-use tfsettle_engine::value::{Basis, StepKind};
+use tfsettle_engine::value::{Basis, Step, StepKind};
 
-use crate::analysis::{Analysis, Draft};
+use crate::analysis::Analysis;
 use crate::blame::{self, short_name};
+use crate::draft::Draft;
 use crate::fixes;
 use crate::volatility::{Holder, Sink};
 use crate::{Consequence, Finding, Label, Rule, Severity};
@@ -12,21 +13,20 @@ const TRIGGERS: [&str; 3] = ["triggers", "triggers_replace", "keepers"];
 
 pub fn check<'a>(analysis: &Analysis<'_, 'a>, mut sinks: Vec<Sink<'_, 'a>>) -> Vec<Draft<'a>> {
     // A finding is worded after its first sink, which should be the one nearest the cause.
-    sinks.sort_by_key(|sink| (sink.is_secondhand(), sink.instance().is_none()));
+    sinks.sort_by_key(|sink| (sink.is_secondhand, sink.instance().is_none()));
     let mut drafts: Vec<Draft> = Vec::new();
     let mut first_by_source = rustc_hash::FxHashMap::default();
     for sink in &sinks {
-        let mut draft = report(analysis, sink);
-        match first_by_source.get(&sink.origin().span).map(|&index: &usize| &mut drafts[index]) {
-            Some(first) if sink.is_secondhand() => {
-                first.changes.append(&mut draft.changes);
-                first.finding.consequences.append(&mut draft.finding.consequences);
+        match first_by_source.get(&sink.origin.span).map(|&index: &usize| &mut drafts[index]) {
+            Some(first) if sink.is_secondhand => {
+                first.changes.extend(change(sink));
+                first.finding.consequences.extend(changed_output(sink));
             }
             // Whatever explains the resource that it copies from explains this too.
-            None if sink.is_secondhand() => {}
+            None if sink.is_secondhand => {}
             _ => {
-                first_by_source.entry(sink.origin().span).or_insert(drafts.len());
-                drafts.push(draft);
+                first_by_source.entry(sink.origin.span).or_insert(drafts.len());
+                drafts.push(report(analysis, sink));
             }
         }
     }
@@ -37,6 +37,11 @@ pub fn check<'a>(analysis: &Analysis<'_, 'a>, mut sinks: Vec<Sink<'_, 'a>>) -> V
 pub fn change<'a>(sink: &Sink<'_, 'a>) -> Option<Change<'a>> {
     let instance = sink.instance()?;
     Some(Change::new(instance, instance.action_on(sink.keys.first().unwrap_or(&""))?))
+}
+
+fn changed_output(sink: &Sink) -> Option<Consequence> {
+    let Holder::Output(output) = sink.holder else { return None };
+    Some(Consequence::direct(format!("output.{}", output.block.label(0)), Action::Update))
 }
 
 fn report<'a>(analysis: &Analysis<'_, 'a>, sink: &Sink<'_, 'a>) -> Draft<'a> {
@@ -61,14 +66,14 @@ fn report<'a>(analysis: &Analysis<'_, 'a>, sink: &Sink<'_, 'a>) -> Draft<'a> {
         }
     };
 
-    let steps = &sink.path.steps;
-    let is_editable = !sink.origin().module.is_downloaded && blame::is_on_disk(model, made_at);
+    let steps = &sink.steps();
+    let is_editable = !sink.origin.module.is_downloaded && blame::is_on_disk(model, made_at);
     let fallback = steps.iter().map(|step| step.span).find(|&span| blame::is_on_disk(model, span)).unwrap_or(made_at);
     let primary = match sink.holder {
         Holder::AbsentModule(_) if is_editable => made_at,
         _ if is_editable && !steps.iter().any(blame::is_editable_argument) => made_at,
         _ if is_editable => blame::editable_place(module, steps, made_at),
-        _ => blame::editable_place(sink.origin().module, &[], fallback),
+        _ => blame::editable_place(sink.origin.module, &[], fallback),
     };
     let label =
         if primary == made_at { "differs on every run" } else { "a value that differs on every run enters here" };
@@ -76,8 +81,7 @@ fn report<'a>(analysis: &Analysis<'_, 'a>, sink: &Sink<'_, 'a>) -> Draft<'a> {
     let mut finding =
         Finding::new(Rule::VolatileValue, Severity::Error, address.clone(), Label::new(primary, label), message);
     if blame::is_on_disk(model, made_at) {
-        let reader =
-            if let StepKind::Read(read) = sink.origin().kind { read.instance.address() } else { String::new() };
+        let reader = if let StepKind::Read(read) = sink.origin.kind { read.instance.address() } else { String::new() };
         finding.relate(Label::new(made_at, "differs on every run").at(reader));
     }
     blame::add_trail(model, &mut finding, steps);
@@ -96,8 +100,8 @@ fn report<'a>(analysis: &Analysis<'_, 'a>, sink: &Sink<'_, 'a>) -> Draft<'a> {
             finding.relate(Label::new(one.header(), "gets it as a default").at(address));
         }
         Holder::Output(output) => {
-            finding.relate(Label::new(output.block.header, "stored in state").at(address.clone()));
-            finding.consequences.push(Consequence::direct(address, Action::Update));
+            finding.relate(Label::new(output.block.header, "stored in state").at(address));
+            finding.consequences.extend(changed_output(sink));
         }
         Holder::AbsentModule(_) => {
             finding.severity = Severity::Hint;
@@ -112,14 +116,15 @@ fn report<'a>(analysis: &Analysis<'_, 'a>, sink: &Sink<'_, 'a>) -> Draft<'a> {
             (Some(row.id.clone()), row.sources.clone(), row.advice.clone());
         finding.notes.push(row.why.clone());
     }
-    blame::qualify(model, &mut finding, &[existence], &sink.path.conditions);
+    blame::say_where_to_act(&mut finding, module);
+    blame::qualify(model, &mut finding, &[existence], &sink.conditions);
 
     // Ignoring a deliberate trigger would stop the work, and a default tag is better mended where it is set.
-    if let (Holder::Resource(instance), false) = (sink.holder, is_deliberate(sink)) {
+    if let (Holder::Resource(instance), false) = (sink.holder, is_deliberate(sink, steps)) {
         finding.fix = fixes::add_ignore(model, instance, &sink.keys);
     }
     let mut draft = Draft::new(finding, Vec::from_iter(change));
-    if is_deliberate(sink) {
+    if is_deliberate(sink, steps) {
         let finding = &mut draft.finding;
         finding.severity = finding.severity.min(Severity::Warning);
         finding.help = "trigger on a hash of what the work depends on; if it must run every time, \
@@ -130,7 +135,7 @@ fn report<'a>(analysis: &Analysis<'_, 'a>, sink: &Sink<'_, 'a>) -> Draft<'a> {
 }
 
 /// A trigger whose name says so, or that is nothing but the volatile call in a resource that only runs a provisioner.
-fn is_deliberate(sink: &Sink) -> bool {
+fn is_deliberate(sink: &Sink, steps: &[Step]) -> bool {
     let Some(instance) = sink.instance().filter(|_| sink.keys.first().is_some_and(|first| TRIGGERS.contains(first)))
     else {
         return false;
@@ -138,7 +143,7 @@ fn is_deliberate(sink: &Sink) -> bool {
     let says_so = |key: &&str| {
         key.to_lowercase().split(['_', '-']).any(|word| word.starts_with("always") || matches!(word, "every" | "force"))
     };
-    let is_bare = sink.path.steps[1..].iter().all(|step| matches!(step.kind, StepKind::Member | StepKind::Setting(_)));
+    let is_bare = steps[1..].iter().all(|step| matches!(step.kind, StepKind::Member | StepKind::Setting(_)));
     sink.keys.iter().any(says_so)
         || (is_bare
             && !instance.effects.is_null()
@@ -146,7 +151,7 @@ fn is_deliberate(sink: &Sink) -> bool {
 }
 
 fn advice(sink: &Sink) -> String {
-    let stable = match sink.origin().kind {
+    let stable = match sink.origin.kind {
         StepKind::Volatile("uuid") => "use a `random_uuid` resource, or `uuidv5()`",
         StepKind::Volatile("bcrypt") => "use the `bcrypt_hash` of a `random_password`",
         _ => "keep the time in a `time_static` resource",

@@ -141,11 +141,7 @@ impl<'w> Editor<'w> {
         self.edits.dedup();
         let is_editable = |edit: &Edit| {
             let source = self.source(edit.span);
-            let is_native = source
-                .path
-                .extension()
-                .is_some_and(|ending| ["tf", "tofu", "tfvars", "hcl"].iter().any(|native| ending == *native));
-            is_native && self.workspace.document(&source).errors.is_empty()
+            source.is_native_syntax() && self.workspace.document(&source).errors.is_empty()
         };
         let overlaps = self
             .edits

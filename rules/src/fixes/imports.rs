@@ -1,8 +1,6 @@
 //! Turns an imported resource into a data source, and lets go of it without destroying it.
 
 use tfsettle_engine::model::{Import, Key};
-use tfsettle_engine::module::Symbol;
-use tfsettle_engine::syntax::Expr;
 use tfsettle_engine::{Model, Span};
 
 use super::{Editor, Fix};
@@ -12,14 +10,16 @@ use crate::checks::foreign_import::has_removed_blocks;
 
 const CHECK: &str = "that something else does manage the object, that the lookup finds it, and that the data source has every attribute that is used";
 
+/// `import` is the only one of its target.
 pub fn import_to_data<'a>(model: &Model<'a>, import: &Import<'a>) -> Option<Fix> {
     let (target, import_block) = (import.target, import.block?);
     let (module, block) = (
         target.module.module.filter(|_| target.module.caller.is_none() && !target.module.is_downloaded)?,
         &target.resource.block,
     );
-    let is_simple = matches!(target.key, Key::None)
-        && model.imports.iter().filter(|other| other.target.id == target.id).count() == 1;
+    let mentions = module.mentions(target.resource_index);
+    // Only a managed resource can be watched by `replace_triggered_by`.
+    let is_simple = matches!(target.key, Key::None) && !mentions.iter().any(|mention| mention.is_trigger);
     let is_name_free = module
         .resource_index(tfsettle_engine::module::Mode::Data, target.type_name(), target.resource.name())
         .is_none();
@@ -29,7 +29,7 @@ pub fn import_to_data<'a>(model: &Model<'a>, import: &Import<'a>) -> Option<Fix>
     let mut editor = Editor::new(model.workspace);
     // These are found by their id, since no argument names them.
     let id = import_block.body.expression("id").filter(|_| matches!(target.type_name(), "aws_vpc" | "aws_subnet"));
-    let lookups = if id.is_some() { Vec::new() } else { ProviderFacts::lookup_arguments(target.type_name()) };
+    let lookups = if id.is_some() { &[] } else { ProviderFacts::lookup_arguments(target.type_name()) };
     let arguments = block.body.attributes.iter().map(|one| (one.name.as_str(), one.span()));
     let (kept, mut dropped): (Vec<_>, Vec<_>) = arguments
         .chain(block.body.blocks.iter().map(|one| (one.produced_kind(), one.span)))
@@ -55,24 +55,11 @@ pub fn import_to_data<'a>(model: &Model<'a>, import: &Import<'a>) -> Option<Fix>
         ),
     );
 
-    let is_ours = |expr: &Expr| {
-        module.reference(expr).is_some_and(|reference| reference.symbol == Symbol::Resource(target.resource_index))
-    };
-    let mut references = Vec::new();
-    module.each_expression(&mut |expr| {
-        references.extend((is_ours(expr) && !import_block.span.contains(expr.span)).then_some(expr.span))
-    });
-    // Only a managed resource can be watched by `replace_triggered_by`.
-    let is_watched = model
-        .instances
-        .iter()
-        .flat_map(|one| tfsettle_engine::changes::triggers(one))
-        .any(|(watched, ..)| watched.id == target.id);
-    for span in references {
+    for span in mentions.iter().map(|mention| mention.span).filter(|&span| !import_block.span.contains(span)) {
         let offset = editor.text(span).find(target.type_name())?;
         editor.insert_before(Span { start: span.start + offset as u32, ..span }, "data.");
     }
-    let fix = editor.finish("Read it with a data source, and let go of it", Some(CHECK)).filter(|_| !is_watched)?;
+    let fix = editor.finish("Read it with a data source, and let go of it", Some(CHECK))?;
     Some(Fix { reshapes: Some(module.folder.clone()), ..fix })
 }
 

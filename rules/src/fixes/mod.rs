@@ -6,6 +6,7 @@ mod ignoring;
 mod imports;
 mod locals;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use tfsettle_engine::Span;
@@ -32,12 +33,24 @@ pub struct Fix {
     pub reshapes: Option<PathBuf>,
 }
 
-impl Fix {
-    /// Edits that merely touch collide too, since either may have counted on its neighbour.
-    pub fn collides(&self, other: &Fix) -> bool {
-        let touch =
-            |a: &Edit, b: &Edit| a.span.file == b.span.file && a.span.start <= b.span.end && b.span.start <= a.span.end;
-        (self.reshapes.is_some() && self.reshapes == other.reshapes)
-            || self.edits.iter().any(|a| other.edits.iter().any(|b| touch(a, b)))
+/// The places that the fixes taken so far will change.
+#[derive(Default)]
+pub struct Claims {
+    spans: BTreeSet<Span>,
+    reshaped: BTreeSet<PathBuf>,
+}
+
+impl Claims {
+    /// Takes `fix`, unless it collides with an earlier one. Edits that merely touch collide too, since either may
+    /// have counted on its neighbour.
+    pub fn take(&mut self, fix: &Fix) -> bool {
+        let touches = |&Edit { span, .. }: &Edit| {
+            let last_before_end = self.spans.range(..=Span { start: span.end, end: u32::MAX, ..span }).next_back();
+            last_before_end.is_some_and(|other| other.file == span.file && other.end >= span.start)
+        };
+        let is_free =
+            !fix.edits.iter().any(touches) && fix.reshapes.clone().is_none_or(|folder| self.reshaped.insert(folder));
+        self.spans.extend(fix.edits.iter().filter(|_| is_free).map(|edit| edit.span));
+        is_free
     }
 }

@@ -35,7 +35,7 @@ impl<'a> Names<'a> {
         let objects: Vec<_> = reads.map(|read| read.instance).collect();
         let mut spellings = vec![spelling(value)];
         for object in &objects {
-            let entries = object.config.as_map().map_or(&[][..], |map| map.entries).iter();
+            let entries = object.config.entries().iter();
             let names =
                 entries.filter(|(name, value)| !value.is_null() && ProviderFacts::is_name(object.type_name(), name));
             spellings.extend(names.map(|&(_, value)| spelling(value)));

@@ -44,13 +44,12 @@ impl<'r, 'a> Candidates<'r, 'a> {
         Candidates { heap, links, all, by_key }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
     pub fn pairs(&self, subject: &'a Instance<'a>) -> impl Iterator<Item = Pair<'a>> {
-        let ours: Vec<_> = self
-            .links
-            .iter()
-            .filter(|_| !self.all.is_empty())
-            .map(|link| ends(self.heap, subject, link, true))
-            .collect();
+        let ours: Vec<_> = self.links.iter().map(|link| ends(self.heap, subject, link, true)).collect();
         let mut indexes: Vec<usize> = match ours.first().filter(|_| self.links[0].all_except.is_none()) {
             Some(first) => first
                 .iter()
@@ -176,9 +175,7 @@ fn part<'a>(heap: Heap<'a>, value: Value<'a>, index: usize) -> Option<Value<'a>>
 }
 
 fn arguments_agree<'a>(heap: Heap<'a>, a: &Instance<'a>, b: &Instance<'a>, exceptions: &[String]) -> bool {
-    let names = |instance: &Instance<'a>| {
-        instance.config.as_map().map_or(&[][..], |map| map.entries).iter().map(|entry| entry.0)
-    };
+    let names = |instance: &Instance<'a>| instance.config.entries().iter().map(|entry| entry.0);
     let effective = |instance: &Instance<'a>, name| {
         instance.argument(name).or(instance.provider.config.get(name)).unwrap_or(Value::null())
     };

@@ -5,6 +5,7 @@ mod identity;
 mod links;
 mod one_offs;
 mod paths;
+mod predicates;
 mod verdict;
 mod versions;
 mod wording;
@@ -57,7 +58,7 @@ pub fn all<'m, 'a>(analysis: &'m Analysis<'m, 'a>) -> Vec<Match<'m, 'a>> {
     for (type_name, instances) in analysis.types() {
         for row in analysis.catalog.for_type(type_name) {
             if let Some(affected) = versions::of_provider(row, &analysis.model.versions) {
-                match_resources(analysis, row, instances, &affected, &mut matches);
+                match_resources(analysis, row, instances, affected, &mut matches);
             }
         }
     }
@@ -86,7 +87,7 @@ pub fn all<'m, 'a>(analysis: &'m Analysis<'m, 'a>) -> Vec<Match<'m, 'a>> {
                         target: Target::Module(module),
                         other: None,
                         proof,
-                        affected: affected.clone(),
+                        affected,
                     });
                 }
             }
@@ -99,7 +100,7 @@ fn match_resources<'m, 'a>(
     analysis: &'m Analysis<'m, 'a>,
     row: &'m Row,
     instances: &[&'a Instance<'a>],
-    affected: &Affected,
+    affected: Affected,
     matches: &mut Vec<Match<'m, 'a>>,
 ) {
     let candidates = row.with.as_ref().map(|with| {
@@ -116,6 +117,9 @@ fn match_resources<'m, 'a>(
             analysis.types().filter(|(name, _)| is_wanted(name)).flat_map(|(_, others)| others.iter().copied());
         Candidates::new(analysis.model.heap, &with.link, others)
     });
+    if candidates.as_ref().is_some_and(Candidates::is_empty) {
+        return;
+    }
     for (&instance, attribute) in
         instances.iter().flat_map(|instance| row.attribute.iter().map(move |attribute| (instance, attribute)))
     {
@@ -131,14 +135,7 @@ fn match_resources<'m, 'a>(
             let is_ignored =
                 [Some(instance), peer].into_iter().flatten().any(|one| is_ignored(row, one, attribute, &proof));
             let other = pair.map(|pair| (pair.other, pair.link));
-            (!is_ignored).then(|| Match {
-                row,
-                attribute,
-                target: Target::Resource(instance),
-                other,
-                proof,
-                affected: affected.clone(),
-            })
+            (!is_ignored).then(|| Match { row, attribute, target: Target::Resource(instance), other, proof, affected })
         };
         match &candidates {
             Some(candidates) => {

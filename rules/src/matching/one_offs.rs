@@ -4,11 +4,12 @@ use jiff::{Span as Period, Timestamp, tz::TimeZone};
 use serde::Deserialize;
 use tfsettle_engine::files;
 use tfsettle_engine::model::Instance;
-use tfsettle_engine::value::{Basis, Heap, Kind, Value};
+use tfsettle_engine::value::{Basis, Heap, Kind, Test, Value};
 
-use super::conditions::{Subject, differs};
+use super::conditions::Subject;
 use super::identity::{self, Agreement, Names, Sameness};
 use super::paths;
+use super::predicates::differs;
 use super::verdict::{Proof, Verdict};
 use crate::provider_facts::default_tags;
 
@@ -17,6 +18,8 @@ use crate::provider_facts::default_tags;
 pub enum Check {
     /// The resource is the target of an import.
     Imported,
+    /// The other resource acts in the same account.
+    SameProvider,
     /// The list is known, and not in alphabetical order.
     Unsorted,
     /// The map has a key and value that are also in the provider's `default_tags`.
@@ -27,7 +30,7 @@ pub enum Check {
     HasNullValue,
     /// The tags lack the one that the other resource sets.
     LacksOthersTag,
-    /// The parameters include one that the template marks `NoEcho`.
+    /// The parameters include one that the template marks `NoEcho`, with a value to hide.
     NoechoParameter,
     /// The parameters leave out one for which the template has a default.
     OmitsDefaultParameter,
@@ -62,8 +65,9 @@ impl Check {
             }
             (Check::PrintsClock, _) => prints_clock(heap, value).into(),
             (_, None) => Verdict::Unknown,
-            (Check::Imported, Some(instance)) => {
-                subject.analysis.model.imports.iter().any(|import| import.target.id == instance.id).into()
+            (Check::Imported, Some(instance)) => (!subject.analysis.imports_of(instance).is_empty()).into(),
+            (Check::SameProvider, Some(instance)) => {
+                subject.other.map_or(Verdict::Unknown, |other| is_same_account(instance, other))
             }
             (Check::RepeatsDefaultTag, Some(instance)) => repeats_default_tag(heap, instance, value),
             (Check::HasIgnoredTag, Some(instance)) => any_entry(heap, value, |key, member| {
@@ -74,8 +78,9 @@ impl Check {
             (Check::LacksOthersTag, Some(instance)) => lacks_others_tag(subject, instance, value),
             (Check::NoechoParameter, Some(instance)) => {
                 template_parameters(heap, instance).map_or(Verdict::Unknown, |declared| {
-                    any_entry(heap, value, |key, _| {
-                        declared.get(key).and_then(|one| one.get("NoEcho")).and_then(Value::to_bool) == Some(true)
+                    any_entry(heap, value, |key, given| {
+                        let is_hidden = declared.get(key).and_then(|one| one.get("NoEcho")).and_then(Value::to_bool);
+                        is_hidden == Some(true) && !given.is_null() && given.as_str() != Some("")
                     })
                 })
             }
@@ -95,8 +100,21 @@ impl Check {
     }
 }
 
+/// Two configurations of a provider may differ in their region or tags alone.
+fn is_same_account<'a>(ours: &Instance<'a>, theirs: &Instance<'a>) -> Verdict<'a> {
+    let credentials = |instance: &Instance| {
+        let names = ["assume_role", "assume_role_with_web_identity", "profile", "access_key"];
+        names.map(|name| instance.provider.config.get(name).unwrap_or(Value::null()).identity())
+    };
+    match ours.provider.block.zip(theirs.provider.block) {
+        _ if ours.provider.id == theirs.provider.id => true.into(),
+        Some(_) => (credentials(ours) == credentials(theirs)).into(),
+        None => Verdict::from(true).under(&[Test::new(0, Basis::Unseen, theirs.header())]),
+    }
+}
+
 fn any_entry<'a>(heap: Heap<'a>, map: Value<'a>, is_at_fault: impl Fn(&'a str, Value<'a>) -> bool) -> Verdict<'a> {
-    let entries = map.as_map().map_or(&[][..], |map| map.entries).iter();
+    let entries = map.entries().iter();
     let judge = |&(key, member): &(&'a str, Value<'a>)| {
         paths::some(heap, heap.taken(member, map), &[], &|member| {
             if is_at_fault(key, member) { Verdict::at_key(key, member) } else { Verdict::No }

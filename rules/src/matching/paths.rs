@@ -7,8 +7,10 @@ use super::verdict::Verdict;
 /// Gets a null where the path leads to nothing.
 pub type Test<'t, 'a> = &'t dyn Fn(Value<'a>) -> Verdict<'a>;
 
-pub fn segments(path: &str) -> Vec<&str> {
-    path.split('.').filter(|segment| !segment.is_empty()).collect()
+pub type Segments<'p> = smallvec::SmallVec<[&'p str; 4]>;
+
+pub fn segments(path: &str) -> Segments<'_> {
+    path.split(['.']).filter(|segment| !segment.is_empty()).collect()
 }
 
 /// Whether `test` holds for some value at `path`. `*` is any key, and `**` any depth.

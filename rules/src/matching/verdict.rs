@@ -14,6 +14,8 @@ pub struct Proof<'a> {
     pub dissenters: Vec<&'a tfsettle_engine::model::Instance<'a>>,
     /// The map key at fault.
     pub key: Option<&'a str>,
+    /// What the first pattern that held picked out.
+    pub captured: Option<&'a str>,
 }
 
 #[derive(Clone)]
@@ -52,7 +54,21 @@ impl<'a> Verdict<'a> {
     }
 
     pub fn under(self, guard: &[Test<'a>]) -> Self {
-        self.and(|| Verdict::Yes(Proof { conditions: guard.to_vec(), ..Proof::default() }))
+        self.and_each(guard, |guard| Verdict::Yes(Proof { conditions: guard.to_vec(), ..Proof::default() }))
+    }
+
+    /// [`Verdict::and`], if there is something to test.
+    #[inline]
+    pub fn and_if<T>(self, given: Option<T>, test: impl FnOnce(T) -> Verdict<'a>) -> Self {
+        match given {
+            Some(given) => self.and(|| test(given)),
+            None => self,
+        }
+    }
+
+    #[inline]
+    pub fn and_each<'l, T>(self, listed: &'l [T], test: impl FnOnce(&'l [T]) -> Verdict<'a>) -> Self {
+        self.and_if((!listed.is_empty()).then_some(listed), test)
     }
 
     pub fn and(self, next: impl FnOnce() -> Verdict<'a>) -> Self {
@@ -70,6 +86,7 @@ impl<'a> Verdict<'a> {
                 proof.dissenters.extend(more.dissenters);
                 proof.merely_set.extend(more.merely_set);
                 proof.key = proof.key.or(more.key);
+                proof.captured = proof.captured.or(more.captured);
                 Verdict::Yes(proof)
             }
             _ => Verdict::Unknown,

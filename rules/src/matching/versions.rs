@@ -7,48 +7,68 @@ use tfsettle_engine::version::{Constraint, Version};
 
 use crate::catalog::Row;
 
-#[derive(Clone, Default)]
-pub struct Affected {
-    /// The version in use is affected, and not merely one that is allowed.
-    pub is_certain: bool,
-    pub note: Option<String>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Affected {
+    EveryVersion,
+    /// The version in use, which is this one.
+    InUse(Version),
+    /// The same, as far as the constraints could be read.
+    Probably(Version),
+    /// A version that is allowed, though not the newest.
+    OlderVersion,
+    /// A module's version is not known.
+    Unknown,
 }
 
-pub fn of_provider(row: &Row, versions: &Versions) -> Option<Affected> {
-    if row.versions.is_empty() {
-        return Some(Affected { is_certain: true, note: None });
+impl Affected {
+    pub fn is_certain(self, row: &Row) -> bool {
+        matches!(self, Affected::EveryVersion | Affected::InUse(_))
+            || (self == Affected::OlderVersion && row.any_allowed_version)
     }
-    let mut affected = judge(row, &versions.provider(row.family()), &format!("the {} provider", row.family()))?;
-    affected.is_certain &= !versions.is_doubtful;
-    Some(affected)
-}
 
-pub fn of_module(row: &Row, model: &Model, module: &ModuleInstance) -> Option<Affected> {
-    match module_versions(model, module) {
-        Some(allowed) => judge(row, &allowed, "the module"),
-        None if row.versions.is_empty() => Some(Affected { is_certain: true, note: None }),
-        None => {
-            let note = format!(
-                "This affects versions {} of the module. A comment such as `# v1.2.3` after its source says which one is pinned.",
-                row.affected_versions()
-            );
-            Some(Affected { is_certain: false, note: Some(note) })
+    pub fn note(self, row: &Row) -> Option<String> {
+        let what =
+            if row.modules.is_empty() { format!("the {} provider", row.family()) } else { "the module".to_owned() };
+        let start = format!("This affects versions {} of {what}", row.affected_versions());
+        // Where no release cures it, naming the range would only suggest a downgrade.
+        let is_cured = row.versions.iter().all(|versions| !versions.range.allows(Version([u32::MAX; 3])));
+        match self {
+            Affected::EveryVersion => None,
+            Affected::InUse(top) | Affected::Probably(top) => {
+                is_cured.then(|| format!("{start}, and the one in use is {top}."))
+            }
+            Affected::OlderVersion => {
+                Some(format!("{start}. The newest allowed is not among them, but an older one may be installed."))
+            }
+            Affected::Unknown => {
+                Some(format!("{start}. A comment such as `# v1.2.3` after its source says which one is pinned."))
+            }
         }
     }
 }
 
-fn judge(row: &Row, allowed: &Constraint, what: &str) -> Option<Affected> {
+pub fn of_provider(row: &Row, versions: &Versions) -> Option<Affected> {
+    match judge(row, || Some(versions.provider(row.family())))? {
+        Affected::InUse(top) if versions.is_doubtful => Some(Affected::Probably(top)),
+        Affected::OlderVersion if versions.is_doubtful && row.any_allowed_version => None,
+        affected => Some(affected),
+    }
+}
+
+pub fn of_module(row: &Row, model: &Model, module: &ModuleInstance) -> Option<Affected> {
+    judge(row, || module_versions(model, module))
+}
+
+fn judge(row: &Row, allowed: impl FnOnce() -> Option<Constraint>) -> Option<Affected> {
     if row.versions.is_empty() {
-        return Some(Affected { is_certain: true, note: None });
+        return Some(Affected::EveryVersion);
     }
+    let Some(allowed) = allowed() else { return Some(Affected::Unknown) };
     let top = allowed.top()?;
-    let start = format!("This affects versions {} of {what}", row.affected_versions());
     if row.versions.iter().any(|versions| versions.range.allows(top)) {
-        return Some(Affected { is_certain: true, note: Some(format!("{start}, and the one in use is {top}.")) });
+        return Some(Affected::InUse(top));
     }
-    let note = format!("{start}. The newest allowed is not among them, but an older one may be installed.");
-    let is_possible = row.versions.iter().any(|versions| versions.range.overlaps(allowed));
-    is_possible.then_some(Affected { is_certain: row.any_allowed_version, note: Some(note) })
+    row.versions.iter().any(|versions| versions.range.overlaps(&allowed)).then_some(Affected::OlderVersion)
 }
 
 fn module_versions(model: &Model, module: &ModuleInstance) -> Option<Constraint> {

@@ -6,9 +6,10 @@ use tfsettle_engine::model::Instance;
 use tfsettle_engine::value::{Step, StepKind, Value};
 
 use super::{Match, Target};
-use crate::analysis::{Analysis, Draft};
+use crate::analysis::Analysis;
 use crate::blame::{self, short_name};
 use crate::catalog::Effect;
+use crate::draft::Draft;
 use crate::{Finding, Label, Severity};
 
 impl<'a> Match<'_, 'a> {
@@ -21,38 +22,36 @@ impl<'a> Match<'_, 'a> {
             }
         };
         let own = self.own_place().unwrap_or(header);
-        let trails: Vec<_> = self
-            .proof
-            .values
-            .iter()
-            .filter(|value| module.is_downloaded || self.is_callers_doing(**value))
-            .map(|&value| own_trail(value))
-            .collect();
+        // What only the other resource holds is a condition of the finding, and not its place.
+        let is_ours = |value: Value<'a>| match self.target {
+            Target::Resource(instance) => self.other.is_none() || written_in(instance, value).is_some(),
+            Target::Module(_) => true,
+        };
+        let at_fault = |value: &Value<'a>| module.is_downloaded || (self.is_callers_doing(*value) && is_ours(*value));
+        let trails: Vec<_> = self.proof.values.iter().copied().filter(at_fault).map(own_trail).collect();
         let is_entry = |step: &Step<'a>| blame::is_editable_argument(step) && module.is_inside(step.module);
         let trail =
             trails.iter().find(|trail| trail.iter().any(is_entry)).or(trails.first()).map_or(&[][..], Vec::as_slice);
         let primary = match (self.target, module.caller) {
-            (Target::Module(_), Some((parent, _))) if !parent.is_downloaded => own,
             (Target::Module(_), Some((parent, _))) => blame::editable_place(parent, trail, own),
             _ => blame::editable_place(module, trail, own),
         };
 
-        let severity = if self.affected.is_certain { row.highest_severity() } else { Severity::Hint };
+        let (is_certain, fill) = (self.affected.is_certain(row), |template| self.fill(template, primary));
+        let severity = if is_certain { row.highest_severity() } else { Severity::Hint };
         let effect = effect_label(row.effect);
         let mut finding =
-            Finding::new(row.rule, severity, address.clone(), Label::new(primary, effect), self.fill(&row.message));
+            Finding::new(row.rule, severity, address.clone(), Label::new(primary, effect), fill(&row.message));
         finding.row = Some(row.id.clone());
-        finding.help = self.fill(&row.advice);
-        if module.is_downloaded && module.editable_call() == Some(primary) {
-            finding.help = format!("through the module's inputs or in its own repository, {}", finding.help);
-        }
+        finding.help = fill(&row.advice);
+        blame::say_where_to_act(&mut finding, module);
         finding.fix = crate::fixes::for_row(model, self).filter(|_| self.fits_every_instance());
-        if !self.affected.is_certain {
+        if !is_certain {
             finding.message += " (if an affected release is in use)";
         }
         finding.references = row.sources.clone();
-        finding.notes.push(self.fill(&row.why));
-        finding.notes.extend(self.affected.note.clone());
+        finding.notes.push(fill(&row.why));
+        finding.notes.extend(self.affected.note(row));
         if primary != own {
             finding.primary.message = "the cause enters here".to_owned();
         }
@@ -126,19 +125,21 @@ impl<'a> Match<'_, 'a> {
         }
     }
 
-    pub fn fill(&self, template: &str) -> String {
+    /// Resources are named as they are known at `place`.
+    pub fn fill(&self, template: &str, place: Span) -> String {
         let own_name = match self.target {
-            Target::Resource(instance) => short_name(instance),
+            Target::Resource(instance) => blame::name_at(instance, place),
             Target::Module(module) => blame::call_name(module),
         };
         let value = |name: &str| match name {
             "self" => Some(own_name.clone()),
-            "other" => self.other.map(|(other, _)| match short_name(other) {
+            "other" => self.other.map(|(other, _)| match blame::name_at(other, place) {
                 same if same == own_name => other.address(),
                 name => name,
             }),
             "attribute" => Some(self.attribute.to_owned()),
             "key" => self.proof.key.map(|key| key.escape_debug().to_string()),
+            "match" => Some(self.proof.captured.unwrap_or("…").to_owned()),
             "value" => Some(self.proof.values.first().map_or("this value".to_owned(), |&value| blame::describe(value))),
             _ => None,
         };

@@ -6,14 +6,15 @@ use std::collections::VecDeque;
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 pub use waits::{Place, Target, Wait, WaitKind, targets, waits};
 
 use crate::Model;
-use crate::model::{Instance, ModuleInstance};
+use crate::model::{Instance, ModuleInstance, with_key};
 use crate::module::Symbol;
-use crate::value::{Marks, Read};
+use crate::value::{Marks, PendingReads, Read};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Action {
@@ -81,8 +82,9 @@ impl<'m, 'a> ChangeGraph<'m, 'a> {
         for _ in &model.instances {
             this.graph.add_node(());
         }
+        let mut reads = PendingReads::default();
         for &instance in &model.instances {
-            this.add_feeds(instance);
+            this.add_feeds(instance, &mut reads);
             this.add_triggers(instance);
             for wait in waits(instance) {
                 let place = this.place(wait.place);
@@ -108,10 +110,10 @@ impl<'m, 'a> ChangeGraph<'m, 'a> {
         })
     }
 
-    fn add_feeds(&mut self, target: &'a Instance<'a>) {
-        let arguments = target.compared.as_map().map_or(&[][..], |map| map.entries);
+    fn add_feeds(&mut self, target: &'a Instance<'a>, reads: &mut PendingReads<'a>) {
+        let arguments = target.compared.entries();
         for &(argument, value) in arguments.iter().filter(|(_, value)| value.marks().contains(Marks::PENDING)) {
-            for Read { instance, attribute, .. } in self.model.heap.contents(value).computed_reads(Marks::PENDING) {
+            for Read { instance, attribute, .. } in reads.of(self.model.heap, self.model.heap.contents(value)) {
                 self.graph.add_edge(
                     NodeIndex::new(instance.id),
                     NodeIndex::new(target.id),
@@ -129,7 +131,7 @@ impl<'m, 'a> ChangeGraph<'m, 'a> {
 
     /// The plan in which `causes` change, with those first.
     pub fn consequences(&self, causes: &[Change<'a>]) -> Vec<Change<'a>> {
-        let mut plan: indexmap::IndexMap<usize, Change<'a>> = indexmap::IndexMap::new();
+        let mut plan = indexmap::IndexMap::<usize, Change<'a>, FxBuildHasher>::default();
         let (mut pending, mut queued) = (VecDeque::from_iter(causes.iter().copied()), FxHashSet::default());
         let mut passage = Passage::default();
         while let Some(change) = pending.pop_front() {
@@ -151,7 +153,7 @@ impl<'m, 'a> ChangeGraph<'m, 'a> {
         let (mut found, mut visited, mut is_exhaustive) = (Vec::new(), FxHashSet::default(), true);
         let (mut nodes, module) = (vec![NodeIndex::new(change.instance.id)], change.instance.module);
         while let Some(node) = nodes.pop() {
-            for edge in Vec::from_iter(self.graph.edges(node)).into_iter().rev() {
+            for edge in SmallVec::<[_; 8]>::from_iter(self.graph.edges(node)).into_iter().rev() {
                 let next = edge.target();
                 if let Some(&target) = self.model.instances.get(next.index()) {
                     let effect = self.effect(change, *edge.weight(), target);
@@ -213,12 +215,9 @@ pub fn triggers<'a>(instance: &Instance<'a>) -> Vec<(&'a Instance<'a>, Option<&'
             continue;
         };
         let key = waits::written_key(entry, instance.key);
-        let watched = instance
-            .module
-            .resource_instances(index)
-            .iter()
-            .filter(|one| key.as_ref().is_none_or(|key| *key == one.key.to_string()));
-        found.extend(watched.map(|&one| (one, reference.attribute, reference.span)));
+        let watched = with_key(instance.module.resource_instances(index), |one| one.key, key.as_deref()).into_iter();
+        let certain = watched.filter(|one| key.as_ref().is_none_or(|key| *key == one.key.to_string()));
+        found.extend(certain.map(|one| (one, reference.attribute, reference.span)));
     }
     found
 }

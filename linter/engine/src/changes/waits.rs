@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use crate::model::{Instance, Key, ModuleInstance};
-use crate::module::{Mode, Reference, Symbol};
+use crate::module::{Mode, Module, Reference, Symbol};
 use crate::syntax::{Accessor, Block, Expr, ExprKind};
 use crate::{Model, Span};
 
@@ -28,6 +28,8 @@ pub struct Wait<'a> {
     pub module: &'a ModuleInstance<'a>,
     /// For [`WaitKind::Reference`], the attribute that is named.
     pub attribute: Option<&'a str>,
+    /// What is named, with its module. A condition names nothing.
+    pub named: Option<(&'a Module, Symbol)>,
     pub place: Place,
 }
 
@@ -56,25 +58,32 @@ pub fn waits<'a>(instance: &'a Instance<'a>) -> Vec<Wait<'a>> {
     let (own, body) = (instance.module, &instance.resource.block.body);
     let Some(module) = own.module.filter(|_| instance.is_data()) else { return Vec::new() };
     let mut waits = Vec::new();
-    let mut add = |kind, span, module, places: &[Place]| {
-        waits.extend(places.iter().map(|&place| Wait { kind, span, module, attribute: None, place }))
+    let mut add = |kind, span, module, named, places: &[Place]| {
+        waits.extend(places.iter().map(|&place| Wait { kind, span, module, attribute: None, named, place }))
     };
     let only_managed =
         |index: usize| (module.resources[index].mode == Mode::Managed).then_some(Place::Only(own.id, index));
 
     for entry in module.listed_references(body.expression("depends_on")) {
-        match entry.symbol {
-            Symbol::Resource(index) => add(WaitKind::DependsOn, entry.span, own, only_managed(index).as_slice()),
-            _ => add(WaitKind::DependsOn, entry.span, own, &places(own, entry)),
-        }
+        let places = match entry.symbol {
+            Symbol::Resource(index) => Vec::from_iter(only_managed(index)),
+            _ => places(own, entry),
+        };
+        add(WaitKind::DependsOn, entry.span, own, Some((module, entry.symbol)), &places);
     }
     if let Some(span) = instance.resource.lifecycle.condition {
-        add(WaitKind::Condition, span, own, &[Place::Symbol(own.id, Symbol::Resource(instance.resource_index))]);
+        add(WaitKind::Condition, span, own, None, &[Place::Symbol(own.id, Symbol::Resource(instance.resource_index))]);
     }
     for (called, (parent, call)) in own.lineage().filter_map(|inner| Some((inner, inner.caller?))) {
         let Some((module, written)) = parent.module.zip(call.body().attribute("depends_on")) else { continue };
         for entry in module.listed_references(Some(&written.value)) {
-            add(WaitKind::ModuleDependsOn, written.span(), called, &places(parent, entry));
+            add(
+                WaitKind::ModuleDependsOn,
+                written.span(),
+                called,
+                Some((module, entry.symbol)),
+                &places(parent, entry),
+            );
         }
     }
     for Reference { symbol, attribute, span } in module.body_references(body) {
@@ -84,6 +93,7 @@ pub fn waits<'a>(instance: &'a Instance<'a>) -> Vec<Wait<'a>> {
                 span,
                 module: own,
                 attribute,
+                named: Some((module, symbol)),
                 place,
             }));
         }
@@ -181,7 +191,7 @@ impl Place {
     }
 }
 
-fn block_references<'m>(module: &crate::module::Module, block: &'m Block) -> Vec<Reference<'m>> {
+fn block_references<'m>(module: &Module, block: &'m Block) -> Vec<Reference<'m>> {
     [module.body_references(&block.body), module.listed_references(block.body.expression("depends_on"))].concat()
 }
 

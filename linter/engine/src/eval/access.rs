@@ -143,7 +143,7 @@ impl<'a> Evaluator<'a> {
         if members.is_empty() {
             return rest.ok_or(Invalid);
         }
-        if members.len() > limits::ALTERNATIVES {
+        if members.len() > limits::ALTERNATIVES && !self.workspace_names.borrow().is_derived(key) {
             return Ok(self.unseen_member(self.doubtful(whole, span), key));
         }
         let unseen =

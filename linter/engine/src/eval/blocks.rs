@@ -2,10 +2,12 @@
 
 use std::cell::OnceCell;
 
+use smallvec::SmallVec;
+
 use super::expansion::Turn;
 use super::{Evaluator, Scope};
 use crate::limits;
-use crate::model::{Expanded, Instance, ModuleInstance, without_ignored};
+use crate::model::{Expanded, Instance, ModuleInstance, Provider, without_ignored};
 use crate::module::Resource;
 use crate::syntax::{Block, Body, ExprKind};
 use crate::value::{Kind, ListForm, MapForm, Marks, StepKind, Value};
@@ -18,8 +20,12 @@ impl<'a> Evaluator<'a> {
         let Some(resource) = module.module.map(|declared| &declared.resources[index]) else { return self.fresh() };
         let evaluate = || {
             let expansion = self.expand(Scope::of(module), &resource.block);
-            let instances: Vec<_> =
-                expansion.turns.iter().map_while(|turn| self.instance(module, resource, index, turn)).collect();
+            let provider = OnceCell::new();
+            let instances: Vec<_> = expansion
+                .turns
+                .iter()
+                .map_while(|turn| self.instance(module, resource, index, turn, &provider))
+                .collect();
             let values = instances.iter().map(|&one| (one.key, one.existence, Kind::Resource(one).into()));
             let value = self
                 .collect_instances(module, &resource.block, values, expansion.is_open)
@@ -33,7 +39,9 @@ impl<'a> Evaluator<'a> {
                 value,
             )
         };
-        module.memos.resources[index].get_or(evaluate).map_or_else(|| self.fresh(), |(_, value)| value)
+        let in_cycle =
+            || self.in_cycle(resource.block.header, format_args!("{}.{}", resource.qualified_type, resource.name()));
+        module.memos.resources[index].get_or(evaluate).map_or_else(in_cycle, |(_, value)| value)
     }
 
     fn instance(
@@ -42,9 +50,10 @@ impl<'a> Evaluator<'a> {
         resource: &'a Resource,
         resource_index: usize,
         turn: &Turn<'a>,
+        provider: &OnceCell<&'a Provider<'a>>,
     ) -> Option<&'a Instance<'a>> {
         let block = &*resource.block;
-        let scope = Scope { key: turn.key, is_speculative: !turn.guard.is_empty(), ..Scope::of(module) };
+        let scope = Scope { key: &turn.key, is_speculative: !turn.guard.is_empty(), ..Scope::of(module) };
         let is_stored =
             |name: &str| !META_ARGUMENTS.contains(&name) && !EFFECT_BLOCKS.contains(&name) && name != "lifecycle";
         let config = self.body(scope, &block.body, &is_stored);
@@ -54,8 +63,10 @@ impl<'a> Evaluator<'a> {
         } else {
             Value::null()
         };
-        let (name, alias) = resource.provider();
-        let provider = self.provider(module, name, alias);
+        let provider = *provider.get_or_init(|| {
+            let (name, alias) = resource.provider();
+            self.provider(module, name, alias)
+        });
         if !self.has_room(block) {
             return None;
         }
@@ -98,7 +109,8 @@ impl<'a> Evaluator<'a> {
                 self.pass(value, scope.module, attribute.name_span, StepKind::Setting(attribute)),
             ));
         }
-        let mut kinds: Vec<&str> = body.blocks.iter().map(Block::produced_kind).filter(|kind| includes(kind)).collect();
+        let mut kinds: SmallVec<[&str; 8]> =
+            body.blocks.iter().map(Block::produced_kind).filter(|kind| includes(kind)).collect();
         kinds.sort_unstable();
         kinds.dedup();
         for kind in kinds {

@@ -1,66 +1,26 @@
-//! Module calls: finding their source, and passing values in and out.
-
-use std::path::Path;
-use std::sync::Arc;
+//! Module instances, and the values that pass in and out of them.
 
 use super::expansion::{Repetition, repetition};
+use super::sources::Callee;
 use super::{Evaluator, Scope};
-use crate::installed::Located;
+use crate::Span;
 use crate::model::{Existence, Expanded, Key, Memos, ModuleInstance};
-use crate::module::{Module, ModuleCall, ModuleSource};
-use crate::module_graph::local_folder;
+use crate::module::{Module, ModuleCall};
 use crate::syntax::{Accessor, Attribute, Expr};
 use crate::value::{Evaluated, Invalid, Kind, MapForm, Marks, Presence, StepKind, Value, identity_of};
-use crate::version::{Constraint, Version};
-use crate::{SkipReason, Span, limits};
-
-/// What a call's `source` leads to.
-#[derive(Clone, Copy)]
-struct Callee<'a> {
-    module: Option<&'a Module>,
-    source: &'a str,
-    package: &'a Path,
-    version: Option<Version>,
-    is_downloaded: bool,
-}
-
-/// Where a source is written.
-struct Site<'s, 'a> {
-    caller: &'a Module,
-    package: &'a Path,
-    is_downloaded: bool,
-    /// The call's key in the module manifest.
-    key: &'s str,
-}
 
 impl<'a> Evaluator<'a> {
     pub(super) fn root_instance(&self, module: &'a Module) -> &'a ModuleInstance<'a> {
-        let own =
-            Callee { module: Some(module), source: "", package: &module.folder, version: None, is_downloaded: false };
+        let own = Callee::local(module, &module.folder);
         let unit = module.is_terragrunt_unit.then(|| self.load_unit()).flatten();
-        let callee = unit.map_or(own, |(written, span)| {
-            let (source, versions) = super::terragrunt::translate_source(written.unwrap_or_default(), &module.folder);
-            let site = Site { caller: module, package: own.package, is_downloaded: false, key: "" };
-            self.locate(site, self.heap.str(&source), &versions.parse().unwrap_or_default()).unwrap_or_else(
-                |(reason, detail)| {
-                    self.skip(reason, span, format!("the unit's module: {detail}"));
-                    own
-                },
-            )
-        });
+        let callee = unit.and_then(|(written, span)| self.unit_callee(module, written, span)).unwrap_or(own);
         let instance = self.new_instance(None, callee, Key::None, Existence::default());
         self.register(ModuleInstance { unit_source: unit.map(|(_, span)| span), ..instance })
     }
 
     /// An instance that is no part of the model, and only evaluates locals.
     pub(super) fn detached_instance(&self, module: &'a Module) -> &'a ModuleInstance<'a> {
-        let callee = Callee {
-            module: Some(module),
-            source: "",
-            package: &self.root.folder,
-            version: None,
-            is_downloaded: false,
-        };
+        let callee = Callee::local(module, &self.root.folder);
         self.heap.alloc(ModuleInstance { id: 0, ..self.new_instance(None, callee, Key::None, Existence::default()) })
     }
 
@@ -113,96 +73,6 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn find_callee(&self, parent: &'a ModuleInstance<'a>, call: &'a ModuleCall) -> Callee<'a> {
-        let written = |name| call.body().expression(name).and_then(|expr| self.value(Scope::of(parent), expr).as_str());
-        let source = written("source").unwrap_or_default();
-        let absent = Callee {
-            module: None,
-            source,
-            package: parent.package,
-            version: None,
-            is_downloaded: parent.is_downloaded,
-        };
-        let Some(caller) = parent.module else { return absent };
-        let mut names: Vec<&str> =
-            parent.lineage().filter_map(|outer| outer.caller).map(|(_, call)| call.name()).collect();
-        names.reverse();
-        names.push(call.name());
-        let site = Site { caller, package: parent.package, is_downloaded: parent.is_downloaded, key: &names.join(".") };
-        let found =
-            self.locate(site, source, &written("version").and_then(|text| text.parse().ok()).unwrap_or_default());
-        let is_cycle = |callee: &Callee| {
-            parent.lineage().any(|outer| outer.module.map(std::ptr::from_ref) == callee.module.map(std::ptr::from_ref))
-        };
-        let (reason, detail) = match found {
-            Ok(callee) if is_cycle(&callee) => (SkipReason::ModuleCycle, "it is among its own callers".to_owned()),
-            Ok(_) if parent.depth >= limits::MODULE_DEPTH => {
-                (SkipReason::Limit, format!("modules are nested deeper than the limit of {}", limits::MODULE_DEPTH))
-            }
-            Ok(callee) => return callee,
-            Err(cause) => cause,
-        };
-        self.skip(reason, call.source_span(), format!("module.{}: {detail}", call.name()));
-        absent
-    }
-
-    fn locate(
-        &self,
-        site: Site<'_, 'a>,
-        source: &'a str,
-        versions: &Constraint,
-    ) -> Result<Callee<'a>, (SkipReason, String)> {
-        match ModuleSource::parse(source) {
-            _ if source.is_empty() => Err((SkipReason::ModuleNotFound, "its source is not known".to_owned())),
-            ModuleSource::Local(path) => {
-                let missing = || (SkipReason::ModuleNotFound, format!("there is no Terraform in {source}"));
-                let module = self.local_module(site.caller, source, &path).ok_or_else(missing)?;
-                // A module outside the workspace may still read its own files.
-                let package = if module.folder.starts_with(site.package) || site.is_downloaded {
-                    site.package
-                } else {
-                    &module.folder
-                };
-                Ok(Callee { module: Some(module), source, package, version: None, is_downloaded: site.is_downloaded })
-            }
-            remote => {
-                let missing =
-                    || (SkipReason::ModuleNotInstalled, format!("{} is not installed", ModuleSource::redact(source)));
-                let located = self.remote_module(site.key, &remote, versions).ok_or_else(missing)?;
-                let (module, package) =
-                    (self.load(&located.folder).ok_or_else(missing)?, self.storage.keep(Arc::new(located.package)));
-                Ok(Callee {
-                    module: Some(module),
-                    source,
-                    package,
-                    version: located.version,
-                    is_downloaded: !located.is_editable,
-                })
-            }
-        }
-    }
-
-    fn local_module(&self, caller: &'a Module, source: &'a str, path: &str) -> Option<&'a Module> {
-        let load = || local_folder(&caller.folder, path).and_then(|folder| self.load(&folder));
-        *self.caches.borrow_mut().folders.entry((&caller.folder, source)).or_insert_with(load)
-    }
-
-    fn load(&self, folder: &Path) -> Option<&'a Module> {
-        Some(self.storage.keep(self.context.workspace.module(folder))).filter(|module| !module.files.is_empty())
-    }
-
-    /// The user's own checkout stands for a module even where `init` has left a copy.
-    fn remote_module(&self, key: &str, source: &ModuleSource, versions: &Constraint) -> Option<Located> {
-        match self.context.remote.locate(source, versions) {
-            Some(checkout) if checkout.is_editable => Some(checkout),
-            cached => self
-                .installed
-                .module(self.context.workspace, key, source, versions)
-                .filter(|_| !key.is_empty())
-                .or(cached),
-        }
-    }
-
     /// One of the caller's arguments, before conversion.
     pub(super) fn argument(&self, instance: &'a ModuleInstance<'a>, input: &'a Attribute) -> Value<'a> {
         let evaluate = || {
@@ -210,7 +80,7 @@ impl<'a> Evaluator<'a> {
             let index = call.body().attributes.iter().position(|other| std::ptr::eq(other, input))?;
             instance.memos.arguments[index].get_or(|| {
                 let is_speculative = instance.existence.guard.len() > parent.existence.guard.len();
-                let value = self.value(Scope { key: instance.key, is_speculative, ..Scope::of(parent) }, &input.value);
+                let value = self.value(Scope { key: &instance.key, is_speculative, ..Scope::of(parent) }, &input.value);
                 self.pass(value, instance, input.name_span, StepKind::Argument(input))
             })
         };

@@ -51,6 +51,11 @@ impl<'a> Evaluator<'a> {
             };
         };
         let (value, span) = (self.value(scope, &written.value), written.value.span);
+        let is_set = value.as_list().is_some_and(|list| list.form == ListForm::Set);
+        let flow = if is_set { self.heap.contents(value) } else { value.flow };
+        if flow.marks().contains(Marks::PENDING) && outer.disabled_by.is_none() {
+            self.found.borrow_mut().repetitions.push(crate::model::Repetition { block, written, flow });
+        }
         let (keys, is_open) = match repetition {
             Repetition::ForEach => self.each_keys(value, span),
             Repetition::Count => self.count_keys(value, span),

@@ -1,10 +1,10 @@
 //! The dispatch over expressions, and the ones that build or choose a value.
 
 use super::{Evaluator, Scope};
-use crate::limits;
 use crate::model::Discard;
 use crate::syntax::{Expr, ExprKind, Part};
-use crate::value::{Evaluated, Invalid, Kind, MapForm, Marks, Presence, StepKind, Value};
+use crate::value::{Evaluated, Invalid, Kind, MapForm, Marks, Operands, Presence, StepKind, Value};
+use crate::{Span, limits};
 
 impl<'a> Evaluator<'a> {
     /// Evaluates where nothing would catch an error.
@@ -12,15 +12,21 @@ impl<'a> Evaluator<'a> {
         self.eval(Scope { catches_errors: false, ..scope }, expr).unwrap_or_else(|Invalid| self.fresh())
     }
 
+    #[inline]
     pub(super) fn eval(&self, scope: Scope<'_, 'a>, expr: &'a Expr) -> Evaluated<'a> {
         match &expr.kind {
-            ExprKind::String(text) => return Ok(Kind::String(text).into()),
-            ExprKind::Bool(value) => return Ok(Value::bool(*value)),
-            _ if !self.spend(1, expr.span) => return Ok(self.fresh()),
-            _ if self.depth.get() >= limits::EVALUATION_DEPTH => {
-                return Ok(self.too_large(expr.span, format_args!("{} nested references", limits::EVALUATION_DEPTH)));
-            }
-            _ => {}
+            ExprKind::String(text) => Ok(Kind::String(text).into()),
+            ExprKind::Bool(value) => Ok(Value::bool(*value)),
+            _ => self.within_limits(scope, expr),
+        }
+    }
+
+    fn within_limits(&self, scope: Scope<'_, 'a>, expr: &'a Expr) -> Evaluated<'a> {
+        if !self.spend(1, expr.span) {
+            return Ok(self.fresh());
+        }
+        if self.depth.get() >= limits::EVALUATION_DEPTH {
+            return Ok(self.too_large(expr.span, format_args!("{} nested references", limits::EVALUATION_DEPTH)));
         }
         self.depth.set(self.depth.get() + 1);
         let result = self.dispatch(scope, expr);
@@ -44,8 +50,11 @@ impl<'a> Evaluator<'a> {
             ExprKind::Broken => Ok(self.fresh()),
             ExprKind::Template(parts) => self.template(scope, parts, expr),
             ExprKind::Tuple(items) => {
-                let member = |item| Ok(self.pass(self.eval(scope, item)?, scope.module, item.span, StepKind::Member));
-                Ok(self.heap.list(&items.iter().map(member).collect::<Result<Vec<_>, _>>()?))
+                let mut members = Operands::with_capacity(items.len());
+                for item in items {
+                    members.push(self.pass(self.eval(scope, item)?, scope.module, item.span, StepKind::Member));
+                }
+                Ok(self.heap.list(&members))
             }
             ExprKind::Object(fields) => self.object(scope, fields),
             ExprKind::Reference(root, accessors) => self.reference(scope, root, accessors, expr.span),
@@ -60,31 +69,42 @@ impl<'a> Evaluator<'a> {
     }
 
     fn template(&self, scope: Scope<'_, 'a>, parts: &'a [Part], expr: &Expr) -> Evaluated<'a> {
-        let evaluate = |part: &'a Part| match part {
-            Part::Value(value) => self.eval(scope, value),
-            Part::Repeat(repeat) => self.repeat(scope, &repeat.0, &repeat.1),
-        };
-        let mut values = parts.iter().map(evaluate).collect::<Result<Vec<_>, _>>()?;
-        if values.iter().filter_map(|value| value.as_str()).map(str::len).sum::<usize>() > limits::STRING_BYTES {
-            return Ok(self.too_large(expr.span, format_args!("{} MiB of text", limits::STRING_BYTES >> 20)));
+        let mut values = Operands::with_capacity(parts.len());
+        for part in parts {
+            values.push(match part {
+                Part::Value(value) => self.eval(scope, value)?,
+                Part::Repeat(repeat) => self.repeat(scope, &repeat.0, &repeat.1)?,
+            });
         }
         if !scope.catches_errors {
             // Keep the known pieces, and what they depend on.
             values.iter_mut().filter(|value| value.is_null()).for_each(|value| *value = self.fresh());
         }
-        self.heap.concatenate(&values)
+        self.concatenate(&values, expr.span)
+    }
+
+    pub(super) fn concatenate(&self, parts: &[Value<'a>], span: Span) -> Evaluated<'a> {
+        if parts.iter().filter_map(|part| part.as_str()).map(str::len).sum::<usize>() > limits::STRING_BYTES {
+            return Ok(self.too_large(span, format_args!("{} MiB of text", limits::STRING_BYTES >> 20)));
+        }
+        self.heap.concatenate(parts)
     }
 
     fn object(&self, scope: Scope<'_, 'a>, fields: &'a [(Expr, Expr)]) -> Evaluated<'a> {
         let (mut entries, mut unnamed, mut keys) = (Vec::with_capacity(fields.len()), Vec::new(), Vec::new());
         for (key, value) in fields {
-            let name = self.heap.to_string(self.eval(scope, key)?)?;
+            let name = match key.as_str() {
+                Some(name) => Kind::String(name).into(),
+                None => self.heap.to_string(self.eval(scope, key)?)?,
+            };
             let value = self.pass(self.eval(scope, value)?, scope.module, key.span, StepKind::Member);
             match name.as_str() {
                 Some(name) => entries.push((name, value)),
                 None => unnamed.push((name, value)),
             }
-            keys.extend((name.flow.id() != 0).then_some(name.flow));
+            if name.flow.id() != 0 {
+                keys.push(name.flow);
+            }
         }
         let object = self.heap.partial_map(entries, &unnamed, None, MapForm::Object);
         Ok(self.whole_or_unknown(object.with_flow(self.heap.derived(keys))))
@@ -101,7 +121,7 @@ impl<'a> Evaluator<'a> {
             let (taken, other) = if holds { (then, otherwise) } else { (otherwise, then) };
             let chosen = self.unify_with(self.eval(scope, taken)?, other);
             let dropped = || self.eval(scope.catching().speculative(), other).ok().into_iter().collect();
-            return Ok(self.decided(self.prefer(scope, condition, chosen, dropped), truth));
+            return Ok(self.decided(self.record_discards(scope, condition, true, chosen, dropped), truth));
         }
         let branches = [(otherwise, then), (then, otherwise)]
             .map(|(taken, other)| self.eval(scope.speculative(), taken).map(|value| self.unify_with(value, other)));
@@ -135,6 +155,17 @@ impl<'a> Evaluator<'a> {
         chosen: Value<'a>,
         dropped: impl FnOnce() -> Vec<Value<'a>>,
     ) -> Value<'a> {
+        self.record_discards(scope, decision, false, chosen, dropped)
+    }
+
+    fn record_discards(
+        &self,
+        scope: Scope<'_, 'a>,
+        decision: &'a Expr,
+        is_conditional: bool,
+        chosen: Value<'a>,
+        dropped: impl FnOnce() -> Vec<Value<'a>>,
+    ) -> Value<'a> {
         if scope.is_speculative || !chosen.marks().contains(Marks::MANAGED) {
             return chosen;
         }
@@ -148,7 +179,13 @@ impl<'a> Evaluator<'a> {
             return chosen;
         }
         let chosen = self.pass(chosen, scope.module, decision.span, StepKind::Preferred);
-        let discards = inputs.into_iter().map(|dropped| Discard { module: scope.module, decision, chosen, dropped });
+        let discards = inputs.into_iter().map(|dropped| Discard {
+            module: scope.module,
+            decision,
+            is_conditional,
+            chosen,
+            dropped,
+        });
         self.found.borrow_mut().discards.extend(discards);
         chosen
     }

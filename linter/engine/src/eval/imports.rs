@@ -23,7 +23,7 @@ impl<'a> Evaluator<'a> {
         let mut imports = Vec::new();
         for turn in self.expand(Scope::of(top), block).turns.iter().filter(|turn| turn.existence.disabled_by.is_none())
         {
-            let scope = Scope { key: turn.key, ..Scope::of(top) };
+            let scope = Scope { key: &turn.key, ..Scope::of(top) };
             let spell_key = |key| match self.value(scope, key) {
                 key if key.as_str().is_some() => Some(Key::Each(key, key).to_string()),
                 key => key.to_number().map(|index| Key::Index(index as usize).to_string()),

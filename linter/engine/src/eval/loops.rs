@@ -123,7 +123,7 @@ impl<'a> Evaluator<'a> {
                     guard => self.heap.opaque("repeat", &[self.heap.maybe(text, guard)?], Presence::NotNull),
                 });
             }
-            Ok(self.decided(self.heap.concatenate(&parts)?, collection))
+            Ok(self.decided(self.concatenate(&parts, body.span)?, collection))
         })
     }
 }

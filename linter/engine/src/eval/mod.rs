@@ -12,20 +12,24 @@ mod loops;
 mod operators;
 mod providers;
 mod references;
+mod sources;
 mod terragrunt;
 mod variables;
 mod workspace_names;
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::path::Path;
 use std::sync::Arc;
 
-use bumpalo::Bump;
+use rustc_hash::FxHashMap;
 
+use crate::files::ReadError;
 use crate::installed::{Installed, RemoteModules};
-use crate::model::{Discard, Instance, Key, Model, ModuleInstance, Output, Provider, Root, Versions};
-use crate::value::{Heap, Marks, Step, StepKind, Value};
-use crate::{Facts, SkipReason, Skipped, Span, Workspace, limits};
+use crate::model::{Discard, Instance, Key, Model, ModuleInstance, Output, Provider, Repetition, Root, Versions};
+use crate::module::Module;
+use crate::value::{Arena, Heap, Marks, Step, StepKind, Value};
+use crate::{Facts, FileId, SkipReason, Skipped, SourceFile, Span, Workspace, limits};
 
 /// What all roots share.
 #[derive(Clone, Copy)]
@@ -38,7 +42,7 @@ pub struct Context<'a> {
 /// Owns everything that a [`Model`] points to.
 #[derive(Default)]
 pub struct Storage {
-    bump: Bump,
+    arena: Arena,
     shared: typed_arena::Arena<Arc<dyn Any>>,
 }
 
@@ -62,7 +66,7 @@ pub fn evaluate<'a>(context: Context<'a>, root: &'a Root, storage: &'a Storage) 
 }
 
 /// The source and the version constraint of the Terragrunt unit in `module`, if it is one and they are known.
-pub fn unit_source(workspace: &Workspace, module: &crate::module::Module) -> Option<(String, String)> {
+pub fn unit_source(workspace: &Workspace, module: &Module) -> Option<(String, String)> {
     let root = module.is_terragrunt_unit.then(|| Root { folder: module.folder.clone(), ..Root::default() })?;
     let storage = Storage::default();
     let evaluator = Evaluator::new(Context { workspace, facts: &crate::facts::NoFacts, remote: &() }, &root, &storage);
@@ -90,16 +94,17 @@ struct Found<'a> {
     instances: Vec<&'a Instance<'a>>,
     providers: Vec<&'a Provider<'a>>,
     discards: Vec<Discard<'a>>,
+    repetitions: Vec<Repetition<'a>>,
     secrets: Vec<Span>,
-    files: Vec<crate::FileId>,
+    files: Vec<FileId>,
     skipped: indexmap::IndexSet<Skipped>,
 }
 
 /// Answers from the disk, which every instance of a block would ask for again.
 #[derive(Default)]
 struct Caches<'a> {
-    folders: rustc_hash::FxHashMap<(&'a std::path::Path, &'a str), Option<&'a crate::module::Module>>,
-    files: rustc_hash::FxHashMap<&'a str, Result<&'a crate::SourceFile, Arc<crate::files::ReadError>>>,
+    folders: FxHashMap<(&'a Path, &'a str), Result<&'a Module, Arc<ReadError>>>,
+    files: FxHashMap<&'a str, Result<&'a SourceFile, Arc<ReadError>>>,
 }
 
 /// What an expression can see.
@@ -108,14 +113,14 @@ struct Scope<'s, 'a> {
     module: &'a ModuleInstance<'a>,
     bindings: Option<&'s Binding<'s, 'a>>,
     /// The instance whose `count` and `each` are visible.
-    key: Key<'a>,
+    key: &'s Key<'a>,
     /// Inside `try` or `can`. Elsewhere an error gives an opaque value on the spot.
     catches_errors: bool,
     /// Terraform may never evaluate this, or not use the result.
     is_speculative: bool,
     /// A template sees only the names that it is given.
-    template_variables: Option<Value<'a>>,
-    template_depth: usize,
+    template_variables: Option<&'s Value<'a>>,
+    template_depth: u8,
 }
 
 struct Binding<'s, 'a> {
@@ -129,7 +134,7 @@ impl<'s, 'a> Scope<'s, 'a> {
         Scope {
             module,
             bindings: None,
-            key: Key::None,
+            key: &Key::None,
             catches_errors: false,
             is_speculative: false,
             template_variables: None,
@@ -156,7 +161,7 @@ impl<'a> Evaluator<'a> {
             context,
             root,
             storage,
-            heap: Heap(&storage.bump),
+            heap: Heap(&storage.arena),
             installed: Installed::read(context.workspace, &context.workspace.module(&root.folder)),
             found: RefCell::default(),
             caches: RefCell::default(),
@@ -194,7 +199,7 @@ impl<'a> Evaluator<'a> {
             self.variable(top, index);
         }
         let imports = self.imports(top);
-        let Found { modules, instances, providers, discards, secrets, files, skipped } = self.found.take();
+        let Found { modules, instances, providers, discards, repetitions, secrets, files, skipped } = self.found.take();
         let sources = || modules.iter().filter_map(|instance| instance.module);
         let mut versions = Versions::gather(sources(), self.root, &self.installed.locked);
         versions.uses_opentofu |= self.installed.uses_opentofu;
@@ -213,6 +218,7 @@ impl<'a> Evaluator<'a> {
             outputs,
             imports,
             discards,
+            repetitions,
             versions,
             secrets,
             files,
@@ -235,12 +241,19 @@ impl<'a> Evaluator<'a> {
     /// Counts `work` against the root's budget, and says whether evaluation may go on.
     fn spend(&self, work: usize, span: Span) -> bool {
         self.steps.set(self.steps.get() + work as u64);
-        if self.steps.get() > limits::STEPS_PER_ROOT {
-            self.exhaust(span, format!("takes more than {} steps to evaluate", limits::STEPS_PER_ROOT));
-        } else if self.storage.bump.allocated_bytes() > limits::BYTES_PER_ROOT {
-            self.exhaust(span, format!("takes more than {} MiB to evaluate", limits::BYTES_PER_ROOT >> 20));
+        if self.steps.get() > limits::STEPS_PER_ROOT || self.heap.0.bump.allocated_bytes() > limits::BYTES_PER_ROOT {
+            self.overspend(span);
         }
         !self.is_exhausted.get()
+    }
+
+    #[cold]
+    fn overspend(&self, span: Span) {
+        let budget = match self.steps.get() > limits::STEPS_PER_ROOT {
+            true => format!("{} steps", limits::STEPS_PER_ROOT),
+            false => format!("{} MiB", limits::BYTES_PER_ROOT >> 20),
+        };
+        self.exhaust(span, format!("takes more than {budget} to evaluate"));
     }
 
     fn exhaust(&self, span: Span, excess: String) {
@@ -255,6 +268,12 @@ impl<'a> Evaluator<'a> {
 
     fn skip(&self, reason: SkipReason, span: Span, detail: String) {
         self.found.borrow_mut().skipped.insert(Skipped { reason, detail, span });
+    }
+
+    /// Stands in for a declaration that needs its own value, which Terraform rejects.
+    fn in_cycle(&self, span: Span, name: impl std::fmt::Display) -> Value<'a> {
+        self.skip(SkipReason::ReferenceCycle, span, format!("{name} depends on itself, and is taken as unknown"));
+        self.fresh()
     }
 
     /// Stands in for a value that is past a limit.

@@ -19,7 +19,7 @@ impl<'a> Evaluator<'a> {
         if let Some(binding) = bindings.find(|binding| binding.name == root) {
             return self.access(scope, binding.value, path, span);
         }
-        if let Some(variables) = scope.template_variables {
+        if let Some(&variables) = scope.template_variables {
             return self.access(scope, self.attribute(variables, root, span)?, path, span);
         }
         if let Some(value) = path.first().and_then(Accessor::name).and_then(|name| self.built_in(scope, root, name)) {
@@ -40,7 +40,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn built_in(&self, scope: Scope<'_, 'a>, root: &str, name: &str) -> Option<Value<'a>> {
-        Some(match (root, name, scope.key) {
+        Some(match (root, name, *scope.key) {
             ("each", "key", Key::Each(key, _)) => key,
             ("each", "value", Key::Each(_, value)) => value,
             ("count", "index", Key::Index(index)) => Value::number(index as f64),
@@ -63,12 +63,12 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn local(&self, instance: &'a ModuleInstance<'a>, index: usize) -> Value<'a> {
+        let Some(local) = instance.module.map(|module| module.locals[index].attribute()) else { return self.fresh() };
         let evaluate = || {
-            let Some(module) = instance.module else { return self.fresh() };
-            let local = module.locals[index].attribute();
             let value = self.value(Scope::of(instance), &local.value);
             self.pass(value, instance, local.name_span, StepKind::Local(&local.name))
         };
-        instance.memos.locals[index].get_or(evaluate).unwrap_or_else(|| self.fresh())
+        let in_cycle = || self.in_cycle(local.name_span, format_args!("local.{}", local.name));
+        instance.memos.locals[index].get_or(evaluate).unwrap_or_else(in_cycle)
     }
 }

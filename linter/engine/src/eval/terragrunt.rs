@@ -80,7 +80,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn inputs(&self, layer: Layer<'a>) -> Option<(&'a Attribute, Value<'a>)> {
-        let written = layer.document.attributes.iter().find(|attribute| attribute.name == "inputs")?;
+        let written = layer.document.attribute("inputs")?;
         Some((
             written,
             layer.locals.memos.all_arguments.get_or(|| self.value(Scope::of(layer.locals), &written.value))?,

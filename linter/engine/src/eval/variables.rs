@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a> {
 
     /// The assignment with the highest precedence.
     fn root_assignment(&self, instance: &'a ModuleInstance<'a>, name: &str, variable: &Variable) -> Given<'a> {
-        let in_file = |document: &'a Document| match document.attributes.iter().find(|written| written.name == name) {
+        let in_file = |document: &'a Document| match document.attribute(name) {
             Some(written) => Given::Written(written),
             None if document.lost.is_empty() => Given::Nothing,
             None => Given::Lost,

@@ -49,6 +49,10 @@ impl<'a> Collector<'a> {
         self.cuts.insert(result.identity(), cut);
     }
 
+    pub fn is_derived(&self, value: Value<'a>) -> bool {
+        self.cuts.contains_key(&value.identity())
+    }
+
     /// Says whether `subject` comes from the workspace's name.
     pub fn compared(&mut self, subject: Value<'a>, name: &'a str, is_required: bool) -> bool {
         let cut = if self.cuts.is_empty() { None } else { self.cuts.get(&subject.identity()) };

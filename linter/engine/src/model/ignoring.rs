@@ -3,6 +3,7 @@
 use super::Instance;
 use crate::Facts;
 use crate::module::{IgnoreEntry, IgnoreStep, Resource};
+use crate::syntax::{Block, Body};
 use crate::value::{Heap, Kind, ListForm, MapForm, Marks, Presence, Value};
 
 const UNSETTLED: Marks = Marks::VOLATILE.union(Marks::PENDING).union(Marks::COMPUTED);
@@ -81,7 +82,21 @@ pub(crate) fn without_ignored<'a>(
     let working =
         resource.lifecycle.ignored.iter().filter(|e| effect(facts, resource, config, e) == IgnoreEffect::Works);
     let compared = working.fold(config, |config, entry| settle(heap, config, &entry.path));
-    without_write_only(heap, &|path| facts.is_write_only(&resource.qualified_type, path), compared, "")
+    let is_write_only = |path: &str| facts.is_write_only(&resource.qualified_type, path);
+    match resource.sets_write_only.get_or_init(|| sets_any(&resource.block.body, "", &is_write_only)) {
+        true => without_write_only(heap, &is_write_only, compared, ""),
+        false => compared,
+    }
+}
+
+fn sets_any(body: &Body, prefix: &str, is_wanted: &dyn Fn(&str) -> bool) -> bool {
+    let in_block = |block: &Block| {
+        let content = block.body.block("content").filter(|_| block.kind == "dynamic").unwrap_or(block);
+        let path = [prefix, block.produced_kind()].concat();
+        is_wanted(&path) || sets_any(&content.body, &(path + "."), is_wanted)
+    };
+    body.attributes.iter().any(|attribute| is_wanted(&[prefix, &attribute.name].concat()))
+        || body.blocks.iter().any(in_block)
 }
 
 fn settle<'a>(heap: Heap<'a>, value: Value<'a>, path: &[IgnoreStep]) -> Value<'a> {

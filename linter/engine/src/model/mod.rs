@@ -2,6 +2,8 @@
 
 mod ignoring;
 mod instance;
+mod key;
+mod memos;
 mod module_instance;
 
 use std::path::PathBuf;
@@ -10,12 +12,14 @@ use std::sync::Arc;
 pub(crate) use ignoring::without_ignored;
 pub use ignoring::{IgnoreEffect, ignore_effect};
 pub use instance::{Instance, Provider};
-pub use module_instance::{Existence, Key, ModuleInstance};
-pub(crate) use module_instance::{Expanded, Memos};
+pub use key::Key;
+pub(crate) use key::with_key;
+pub(crate) use memos::{Expanded, Memos};
+pub use module_instance::{Existence, ModuleInstance};
 
 use crate::module::Module;
-use crate::syntax::{Block, Document, Expr, Name};
-use crate::value::{Heap, Value};
+use crate::syntax::{Attribute, Block, Document, Expr, Name};
+use crate::value::{Flow, Heap, Value};
 use crate::version::{Constraint, Version};
 use crate::{Facts, Skipped, SourceFile, Span, Workspace};
 
@@ -57,6 +61,8 @@ pub struct Model<'a> {
     pub outputs: Vec<Output<'a>>,
     pub imports: Vec<Import<'a>>,
     pub discards: Vec<Discard<'a>>,
+    /// Each `count` or `for_each` that rests on a computed attribute.
+    pub repetitions: Vec<Repetition<'a>>,
     pub versions: Versions,
     /// Workspace names that the source tests for, when none was given.
     pub workspace_names: WorkspaceNames,
@@ -90,8 +96,17 @@ pub struct Discard<'a> {
     pub module: &'a ModuleInstance<'a>,
     /// The condition, or else the whole expression.
     pub decision: &'a Expr,
+    pub is_conditional: bool,
     pub chosen: Value<'a>,
     pub dropped: Value<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Repetition<'a> {
+    pub block: &'a Block,
+    pub written: &'a Attribute,
+    /// Of what decides the keys.
+    pub flow: Flow<'a>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -78,7 +78,10 @@ fn declare_resource(module: &mut Module, mode: Mode, block: Arc<Block>, is_in_ch
         Mode::Data | Mode::Ephemeral => format!("{}.{}", block.kind, key.1),
     };
     let lifecycle = block.body.block("lifecycle").map(Lifecycle::from_block).unwrap_or_default();
-    module.resources.insert(key, Resource { mode, block, qualified_type, lifecycle, is_in_check });
+    module.resources.insert(
+        key,
+        Resource { mode, block, qualified_type, lifecycle, is_in_check, sets_write_only: Default::default() },
+    );
 }
 
 fn settings(module: &mut Module, body: &Body) {

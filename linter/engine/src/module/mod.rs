@@ -9,14 +9,14 @@ mod source;
 mod types;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxBuildHasher;
 
 pub(crate) use decode::decode;
 pub use layout::{FileRole, TERRAGRUNT_FILE};
 pub use lifecycle::{IgnoreEntry, IgnoreStep, Lifecycle};
-pub use references::{Reference, Symbol};
+pub use references::{Mention, Reference, Symbol};
 pub use source::ModuleSource;
 pub use types::{Field, Type};
 
@@ -60,7 +60,9 @@ pub struct Module {
     pub lost_settings: bool,
 
     /// Each variable that is named, with the field that is taken from it.
-    pub(crate) variable_uses: std::sync::OnceLock<rustc_hash::FxHashSet<(usize, Option<Name>)>>,
+    pub(crate) variable_uses: OnceLock<rustc_hash::FxHashSet<(usize, Option<Name>)>>,
+    /// By the index of the resource.
+    pub(crate) mentions: OnceLock<Vec<Vec<Mention>>>,
 }
 
 #[derive(Debug)]
@@ -111,6 +113,7 @@ pub struct Resource {
     pub qualified_type: String,
     pub lifecycle: Lifecycle,
     pub is_in_check: bool,
+    pub(crate) sets_write_only: OnceLock<bool>,
 }
 
 impl Resource {
@@ -184,15 +187,5 @@ pub fn provider_family(source: &str) -> Name {
 impl Module {
     pub fn resource_index(&self, mode: Mode, type_name: &str, name: &str) -> Option<usize> {
         self.resources.get_index_of(&BorrowedKey(mode, type_name, name))
-    }
-
-    /// Visits every expression written in the module, except in `variable` blocks.
-    pub fn each_expression<'m>(&'m self, visit: &mut impl FnMut(&'m Expr)) {
-        let resources = self.resources.values().map(|resource| &resource.block);
-        let calls = self.calls.values().map(|call| &call.block);
-        for block in resources.chain(calls).chain(self.outputs.values()).chain(&self.providers).chain(&self.imports) {
-            block.body.each_attribute(&mut |attribute| attribute.value.walk(visit));
-        }
-        self.locals.values().for_each(|local| local.attribute().value.walk(visit));
     }
 }

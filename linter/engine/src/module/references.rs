@@ -1,10 +1,11 @@
 //! What expressions name, whether or not they use it. Terraform orders its work by this alone.
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
-use super::{Mode, Module};
+use super::{Local, Mode, Module};
 use crate::Span;
-use crate::syntax::{Accessor, Body, Expr, ExprKind, Name};
+use crate::syntax::{Accessor, Attribute, Body, Expr, ExprKind, Name};
 
 /// A declaration, by its index in its module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,6 +22,14 @@ pub struct Reference<'m> {
     /// The first attribute taken from it: a module's output, a resource's attribute, or a variable's field.
     pub attribute: Option<&'m str>,
     pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Mention {
+    pub span: Span,
+    /// The index of the resource that it is in.
+    pub by: Option<usize>,
+    pub is_trigger: bool,
 }
 
 impl Module {
@@ -52,16 +61,72 @@ impl Module {
         found
     }
 
+    /// All that `expressions` name, outright or through locals.
+    pub fn behind<'e>(&'e self, expressions: impl IntoIterator<Item = &'e Expr>) -> IndexSet<Symbol> {
+        let (mut found, mut pending) = (IndexSet::new(), Vec::from_iter(expressions));
+        while let Some(expr) = pending.pop() {
+            for Reference { symbol, .. } in self.references(expr) {
+                if let (true, Symbol::Local(index)) = (found.insert(symbol), symbol) {
+                    pending.push(&self.locals[index].attribute().value);
+                }
+            }
+        }
+        found
+    }
+
+    /// As a reference spells it.
+    pub fn name_of(&self, symbol: Symbol) -> String {
+        match symbol {
+            Symbol::Variable(index) => format!("var.{}", self.variables[index].block.label(0)),
+            Symbol::Local(index) => format!("local.{}", self.locals[index].attribute().name),
+            Symbol::Resource(index) => {
+                format!("{}.{}", self.resources[index].qualified_type, self.resources[index].name())
+            }
+            Symbol::Call(index) => format!("module.{}", self.calls[index].name()),
+        }
+    }
+
+    /// Where the resource with this index is named, other than as the target of an import.
+    pub fn mentions(&self, index: usize) -> &[Mention] {
+        let all = self.mentions.get_or_init(|| {
+            let mut all = vec![Vec::new(); self.resources.len()];
+            self.each_attribute(&mut |by, attribute| {
+                for Reference { symbol, span, .. } in self.references(&attribute.value) {
+                    if let Symbol::Resource(index) = symbol {
+                        all[index].push(Mention { span, by, is_trigger: attribute.name == "replace_triggered_by" });
+                    }
+                }
+            });
+            all
+        });
+        &all[index]
+    }
+
+    /// Visits the arguments and locals of the module, each with the index of the resource that it is in.
+    /// Those of `variable` blocks, and the targets of `import` blocks, are left out.
+    fn each_attribute<'m>(&'m self, visit: &mut impl FnMut(Option<usize>, &'m Attribute)) {
+        for (index, resource) in self.resources.values().enumerate() {
+            resource.block.body.each_attribute(&mut |attribute| visit(Some(index), attribute));
+        }
+        for block in self.calls.values().map(|call| &call.block).chain(self.outputs.values()).chain(&self.providers) {
+            block.body.each_attribute(&mut |attribute| visit(None, attribute));
+        }
+        let of_imports = self.imports.iter().flat_map(|block| &block.body.attributes).filter(|one| one.name != "to");
+        self.locals.values().map(Local::attribute).chain(of_imports).for_each(|attribute| visit(None, attribute));
+    }
+
     /// Whether anything names a variable, in a way that could reach `field` of it.
     pub fn reads_variable(&self, index: usize, field: Option<&str>) -> bool {
         let uses = self.variable_uses.get_or_init(|| {
             let mut uses = FxHashSet::default();
-            self.each_expression(&mut |expr| {
-                if let ExprKind::Reference(root, path) = &expr.kind
-                    && let Some((Symbol::Variable(index), rest)) = self.resolve(root, path)
-                {
-                    uses.insert((index, rest.first().and_then(Accessor::name).map(Name::from)));
-                }
+            self.each_attribute(&mut |_, attribute| {
+                attribute.value.walk(&mut |expr| {
+                    if let ExprKind::Reference(root, path) = &expr.kind
+                        && let Some((Symbol::Variable(index), rest)) = self.resolve(root, path)
+                    {
+                        uses.insert((index, rest.first().and_then(Accessor::name).map(Name::from)));
+                    }
+                })
             });
             uses
         });

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jsonc_parser::ast::{self, Value};
 use jsonc_parser::common::{Range, Ranged};
+use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use super::{Attribute, Block, Body, Document, Expr, ExprKind, Name, SyntaxError};
@@ -49,6 +50,10 @@ fn read(file: FileId, text: &str) -> Result<Value<'_>, SyntaxError> {
         Ok(parsed) => parsed.value.ok_or_else(|| error(Span::new(file, 0..0), "the JSON file is empty".to_owned())),
         Err(fault) => {
             let range = text.floor_char_boundary(fault.range().start)..text.ceil_char_boundary(fault.range().end);
+            if matches!(fault.kind(), ParseErrorKind::NestingDepthExceeded) {
+                let message = "this is taken as unknown: it is nested past the limit of the JSON parser".to_owned();
+                return Err(SyntaxError { span: Span::new(file, range), message, is_limit: true });
+            }
             let message = match text[range.start..].starts_with(['\0', '\u{fffd}']) {
                 true => "this is not UTF-8 text; save the file as UTF-8".to_owned(),
                 false => format!("invalid JSON: {}", fault.kind()),

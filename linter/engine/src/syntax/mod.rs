@@ -12,7 +12,9 @@ mod template;
 mod tests;
 mod tree;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 pub use json::{parse_json_configuration, parse_json_value};
 pub use tree::*;
@@ -38,13 +40,28 @@ pub struct Document {
     pub lost: Vec<Span>,
     /// In order.
     pub comments: Vec<Span>,
+    positions: OnceLock<FxHashMap<Name, usize>>,
 }
 
 impl Document {
+    /// The attributes of a variable file.
+    pub fn of_attributes(attributes: Vec<Attribute>) -> Document {
+        Document { attributes, ..Document::default() }
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        let index = || self.attributes.iter().enumerate().rev().map(|(at, one)| (one.name.clone(), at)).collect();
+        self.positions.get_or_init(index).get(name).map(|&at| &self.attributes[at])
+    }
+
+    /// Stands for a file that does not parse at all.
+    pub fn broken(error: SyntaxError) -> Document {
+        Document { lost: vec![error.span], errors: vec![error], ..Document::default() }
+    }
+
     /// Stands for a file of which nothing could be read.
     pub fn unreadable(cause: crate::Skipped) -> Document {
-        let error = SyntaxError { span: cause.span, message: cause.detail, is_limit: true };
-        Document { errors: vec![error], lost: vec![cause.span], ..Document::default() }
+        Document::broken(SyntaxError { span: cause.span, message: cause.detail, is_limit: true })
     }
 }
 

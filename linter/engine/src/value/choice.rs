@@ -1,5 +1,7 @@
 //! Values that are one of a few, each with the condition that selects it.
 
+use smallvec::SmallVec;
+
 use super::collection::Summary;
 use super::{Evaluated, Flow, Heap, Identity, Invalid, Kind, Marks, Presence, Value, identity_of};
 use crate::{Span, limits};
@@ -78,15 +80,14 @@ impl Value<'_> {
 impl<'a> Heap<'a> {
     /// Both guards at once, unless they cannot both hold.
     pub fn both(self, first: Guard<'a>, second: Guard<'a>) -> Option<Guard<'a>> {
+        if first.is_empty() || second.is_empty() {
+            return Some(if first.is_empty() { second } else { first });
+        }
         if first.iter().any(|a| second.iter().any(|b| a.contradicts(b))) {
             return None;
         }
         let mut added = second.iter().filter(|b| !first.iter().any(|a| a.implies(b))).peekable();
-        Some(match added.peek() {
-            None => first,
-            Some(_) if first.is_empty() => second,
-            Some(_) => self.collect(first.iter().chain(added).copied()),
-        })
+        Some(if added.peek().is_none() { first } else { self.collect(first.iter().chain(added).copied()) })
     }
 
     /// A guard that holds when any of `guards` does: what they share, and one test for the rest.
@@ -102,7 +103,11 @@ impl<'a> Heap<'a> {
 
     /// `value` where `guard` holds, and nothing elsewhere.
     pub(crate) fn maybe(self, value: Value<'a>, guard: Guard<'a>) -> Evaluated<'a> {
-        if guard.is_empty() { Ok(value) } else { self.choice(&[Alternative { guard, value }], false) }
+        match value.kind {
+            _ if guard.is_empty() => Ok(value),
+            Kind::Choice(_) => self.choice(&[Alternative { guard, value }], false),
+            _ => Ok(self.build_choice(&[Alternative { guard, value }], false)),
+        }
     }
 
     /// The reverse of [`Heap::maybe`].
@@ -136,7 +141,7 @@ impl<'a> Heap<'a> {
     }
 
     pub(crate) fn choice(self, alternatives: &[Alternative<'a>], mut is_complete: bool) -> Evaluated<'a> {
-        let mut flat = Vec::with_capacity(alternatives.len());
+        let mut flat = SmallVec::<[_; 4]>::new();
         for outer in alternatives {
             is_complete &= !outer.value.may_be_absent();
             for inner in self.alternatives(outer.value) {
@@ -188,7 +193,7 @@ impl<'a> Heap<'a> {
     pub fn across(self, value: Value<'a>, mut operation: impl FnMut(Value<'a>) -> Evaluated<'a>) -> Evaluated<'a> {
         let Kind::Choice(choice) = value.kind else { return operation(value) };
         let apply = |one: Alternative<'a>| Some(Alternative { value: operation(one.value).ok()?, ..one });
-        let results: Vec<_> = self.alternatives(value).filter_map(apply).collect();
+        let results: SmallVec<[_; 4]> = self.alternatives(value).filter_map(apply).collect();
         self.choice(&results, choice.is_complete && results.len() == choice.alternatives.len())
     }
 

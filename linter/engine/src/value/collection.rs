@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use smallvec::SmallVec;
+
 use super::{Basis, Flow, Guard, Heap, Identity, Invalid, Kind, Marks, Presence, Test, Value, identity_of};
 use crate::{Span, limits};
 
@@ -17,20 +19,26 @@ pub(super) struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     pub fn of(members: impl Iterator<Item = Value<'a>>) -> Self {
-        let (identity, contents) = (OnceCell::new(), OnceCell::new());
-        let mut all = Summary { marks: Marks::empty(), is_known: true, weight: 1, depth: 1, identity, contents };
-        for member in members {
-            let (weight, depth) = match (member.summary(), member.kind) {
-                (Some(inner), _) => (inner.weight, inner.depth),
-                (None, Kind::String(text)) => (1 + text.len() as u32 / 16, 0),
-                (None, _) => (1, 0),
+        let (mut marks, mut is_known, mut weight, mut depth) = (Marks::empty(), true, 1u32, 0u16);
+        members.for_each(|member| {
+            marks |= member.flow.marks();
+            let own_weight = match (member.kind, member.summary()) {
+                (_, Some(inner)) => {
+                    (marks, depth) = (marks | inner.marks, depth.max(inner.depth));
+                    is_known &= inner.is_known;
+                    inner.weight
+                }
+                (Kind::String(text), _) => 1 + text.len() as u32 / 16,
+                (Kind::Null | Kind::Bool(_) | Kind::Number(_), _) => 1,
+                _ => {
+                    (marks, is_known) = (marks | member.marks(), false);
+                    1
+                }
             };
-            all.marks |= member.marks();
-            all.is_known &= member.is_known();
-            all.weight = all.weight.saturating_add(weight);
-            all.depth = all.depth.max(depth.saturating_add(1));
-        }
-        all
+            weight = weight.saturating_add(own_weight);
+        });
+        let (identity, contents) = (OnceCell::new(), OnceCell::new());
+        Summary { marks, is_known, weight, depth: depth.saturating_add(1), identity, contents }
     }
 
     pub fn identity(&self, compute: impl FnOnce() -> Identity) -> Identity {
@@ -90,7 +98,12 @@ pub struct Map<'a> {
 
 impl<'a> Map<'a> {
     pub fn get(&self, name: &str) -> Option<Value<'a>> {
-        self.entries.binary_search_by_key(&name, |entry| entry.0).ok().map(|index| self.entries[index].1)
+        const SEARCHED_IN_ORDER: usize = 24;
+        let index = match self.entries.len() <= SEARCHED_IN_ORDER {
+            true => self.entries.iter().position(|entry| entry.0.len() == name.len() && order(entry.0, name).is_eq()),
+            false => self.entries.binary_search_by(|entry| order(entry.0, name)).ok(),
+        };
+        index.map(|index| self.entries[index].1)
     }
 
     /// It has no keys but those of `entries`.
@@ -105,6 +118,12 @@ impl<'a> Map<'a> {
     pub(super) fn values(&self) -> impl Iterator<Item = Value<'a>> {
         values(self.entries, self.unnamed, self.rest)
     }
+}
+
+/// The order of `str::cmp` without its call to `memcmp`, which costs more than the few bytes that tell names apart.
+fn order(a: &str, b: &str) -> std::cmp::Ordering {
+    let difference = a.bytes().zip(b.bytes()).find(|(a, b)| a != b);
+    difference.map_or(a.len().cmp(&b.len()), |(a, b)| a.cmp(&b))
 }
 
 fn values<'a>(
@@ -162,18 +181,18 @@ impl<'a> Heap<'a> {
 
     pub(crate) fn partial_map(
         self,
-        mut entries: Vec<(&'a str, Value<'a>)>,
+        entries: Vec<(&'a str, Value<'a>)>,
         unnamed: &[(Value<'a>, Value<'a>)],
         rest: Option<Value<'a>>,
         form: MapForm,
     ) -> Value<'a> {
-        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
-            entries.reverse();
-            entries.sort_by_key(|entry| entry.0);
-            entries.dedup_by_key(|entry| entry.0);
-        }
-        let summary = Summary::of(values(&entries, unnamed, rest));
-        let map = Map { entries: self.slice(&entries), unnamed: self.slice(unnamed), rest, form, summary };
+        // Sorting the positions moves far less than sorting the entries.
+        let mut sorted: SmallVec<[usize; 32]> = (0..entries.len()).collect();
+        sorted.sort_unstable_by(|&a, &b| order(entries[a].0, entries[b].0).then(b.cmp(&a)));
+        sorted.dedup_by(|a, b| entries[*a].0 == entries[*b].0);
+        let entries = &*self.0.bump.alloc_slice_fill_iter(sorted.iter().map(|&index| entries[index]));
+        let summary = Summary::of(values(entries, unnamed, rest));
+        let map = Map { entries, unnamed: self.slice(unnamed), rest, form, summary };
         Kind::Map(self.alloc(map)).into()
     }
 

@@ -1,10 +1,10 @@
 //! Where a value came from: a graph of the places it passed, with a summary in each node.
 
-use std::collections::VecDeque;
+use std::cell::Cell;
 
-use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
-use super::{Guard, Heap, Test};
+use super::{Guard, Heap};
 use crate::Span;
 use crate::model::{Instance, ModuleInstance};
 use crate::syntax::Attribute;
@@ -75,16 +75,19 @@ pub struct Read<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Flow<'a>(Option<&'a Node<'a>>);
+pub struct Flow<'a>(pub(super) Option<&'a Node<'a>>);
 
-struct Node<'a> {
+pub(super) struct Node<'a> {
     marks: Marks,
+    /// The last [`super::Walk`] that came by.
+    pub walk: Cell<u32>,
     link: Link<'a>,
 }
 
-enum Link<'a> {
+/// Nodes are most of what evaluation allocates, so what is large is kept behind a pointer.
+pub(super) enum Link<'a> {
     /// The same value, passing a place.
-    Step(Step<'a>, Flow<'a>),
+    Step(&'a Step<'a>, Flow<'a>),
     /// A member, taken out of a container that made its own journey.
     Within {
         member: Flow<'a>,
@@ -92,16 +95,9 @@ enum Link<'a> {
     },
     /// A new value, made from others.
     Derived(&'a [Flow<'a>]),
-    Guarded(Guard<'a>, Flow<'a>),
+    Guarded(&'a Guard<'a>, Flow<'a>),
     /// Only the node's own marks get through.
     Masked(Flow<'a>),
-}
-
-/// How a value got from its source to where it was found.
-pub struct Path<'a> {
-    /// The source comes first.
-    pub steps: Vec<Step<'a>>,
-    pub conditions: Vec<Test<'a>>,
 }
 
 /// Longer trails are cut, since no report shows them.
@@ -109,11 +105,11 @@ const MAX_TRAIL: usize = 200;
 
 impl<'a> Heap<'a> {
     fn node(self, marks: Marks, link: Link<'a>) -> Flow<'a> {
-        Flow(Some(self.alloc(Node { marks, link })))
+        Flow(Some(self.alloc(Node { marks, walk: Cell::new(0), link })))
     }
 
     pub(crate) fn step(self, from: Flow<'a>, step: Step<'a>, marks: Marks) -> Flow<'a> {
-        self.node(from.marks() | marks, Link::Step(step, from))
+        self.node(from.marks() | marks, Link::Step(self.alloc(step), from))
     }
 
     pub fn within(self, member: Flow<'a>, container: Flow<'a>) -> Flow<'a> {
@@ -124,15 +120,22 @@ impl<'a> Heap<'a> {
     }
 
     pub fn derived(self, sources: impl IntoIterator<Item = Flow<'a>>) -> Flow<'a> {
-        let sources = self.collect(sources.into_iter().filter(|flow| flow.0.is_some()));
-        if sources.is_empty() {
-            return Flow::default();
-        }
-        self.node(sources.iter().fold(Marks::empty(), |marks, flow| marks | flow.marks()), Link::Derived(sources))
+        let (mut kept, mut marks) = (SmallVec::<[_; 16]>::new(), Marks::empty());
+        sources.into_iter().for_each(|flow| {
+            if let Some(node) = flow.0 {
+                marks |= node.marks;
+                kept.push(flow);
+            }
+        });
+        if kept.is_empty() { Flow::default() } else { self.node(marks, Link::Derived(self.slice(&kept))) }
     }
 
     pub(crate) fn guarded(self, flow: Flow<'a>, guard: Guard<'a>) -> Flow<'a> {
-        if guard.is_empty() || flow.0.is_none() { flow } else { self.node(flow.marks(), Link::Guarded(guard, flow)) }
+        if guard.is_empty() || flow.0.is_none() {
+            flow
+        } else {
+            self.node(flow.marks(), Link::Guarded(self.alloc(guard), flow))
+        }
     }
 
     pub(crate) fn keep_only(self, flow: Flow<'a>, kept: Marks) -> Flow<'a> {
@@ -155,7 +158,7 @@ impl<'a> Flow<'a> {
         self.0.map_or(0, |node| std::ptr::from_ref(node).addr())
     }
 
-    fn link(self) -> Option<&'a Link<'a>> {
+    pub(super) fn link(self) -> Option<&'a Link<'a>> {
         self.0.map(|node| &node.link)
     }
 
@@ -167,7 +170,7 @@ impl<'a> Flow<'a> {
                 match flow.link()? {
                     Link::Step(step, from) => {
                         flow = *from;
-                        return Some(step);
+                        return Some(*step);
                     }
                     Link::Within { member: from, .. } | Link::Guarded(_, from) => flow = *from,
                     Link::Derived(_) | Link::Masked(_) => return None,
@@ -189,11 +192,11 @@ impl<'a> Flow<'a> {
         steps
     }
 
-    fn push_trail(mut self, steps: &mut Vec<Step<'a>>, enters_operands: bool) {
+    pub(super) fn push_trail(mut self, steps: &mut Vec<Step<'a>>, enters_operands: bool) {
         while let Some(link) = self.link().filter(|_| steps.len() < MAX_TRAIL) {
             self = match link {
                 Link::Step(step, from) => {
-                    steps.push(*step);
+                    steps.push(**step);
                     *from
                 }
                 Link::Within { member, container } => {
@@ -217,7 +220,7 @@ impl<'a> Flow<'a> {
         }
         match self.link()? {
             Link::Step(step, _) if matches!(step.kind, StepKind::Argument(_) | StepKind::Given(_)) && accepts(step) => {
-                Some((step, self))
+                Some((*step, self))
             }
             Link::Step(Step { kind: StepKind::Read(_) | StepKind::Output(_), .. }, _) => None,
             Link::Step(_, from) | Link::Guarded(_, from) => from.entry(accepts),
@@ -230,7 +233,7 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn each_source(self, mut visit: impl FnMut(Flow<'a>)) {
+    pub(super) fn each_source(self, mut visit: impl FnMut(Flow<'a>)) {
         match self.link() {
             Some(Link::Step(_, from) | Link::Guarded(_, from) | Link::Masked(from)) => visit(*from),
             Some(Link::Within { member, container }) => [*member, *container].into_iter().for_each(visit),
@@ -238,69 +241,4 @@ impl<'a> Flow<'a> {
             None => {}
         }
     }
-
-    /// Adds the [`Flow::id`] of everything whose content goes into this value. A mere test of it does not count.
-    pub fn collect_ingredients(self, seen: &mut FxHashSet<usize>) {
-        let mut pending = vec![self];
-        while let Some(flow) = pending.pop() {
-            let is_test = matches!(flow.link(), Some(Link::Masked(_))) && !flow.marks().contains(Marks::INPUT);
-            if !is_test && seen.insert(flow.id()) {
-                flow.each_source(|source| pending.push(source));
-            }
-        }
-    }
-
-    /// The computed attributes that carry `mark` into this value.
-    pub fn computed_reads(self, mark: Marks) -> Vec<Read<'a>> {
-        let (mut reads, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![self]);
-        while let Some(flow) = pending.pop() {
-            if flow.marks().intersects(mark) && seen.insert(flow.id()) {
-                if let Some(Link::Step(Step { kind: StepKind::Read(read), .. }, _)) = flow.link() {
-                    reads.extend(read.is_computed.then_some(*read));
-                }
-                flow.each_source(|source| pending.push(source));
-            }
-        }
-        reads
-    }
-
-    /// A path from each step that `is_source` picks, through nodes with one of `marks`. Paths without conditions win.
-    pub fn paths(self, marks: Marks, is_source: impl Fn(&Step<'a>) -> bool) -> Vec<Path<'a>> {
-        let mut visited: Vec<(Flow<'a>, Option<usize>)> = Vec::new();
-        let (mut seen, mut paths) = (FxHashSet::default(), Vec::new());
-        let mut pending = VecDeque::from([(self, None)]);
-        while let Some((flow, parent)) = pending.pop_front() {
-            if !flow.marks().intersects(marks) || !seen.insert(flow.id()) {
-                continue;
-            }
-            let index = visited.len();
-            visited.push((flow, parent));
-            match flow.link() {
-                Some(Link::Step(step, _)) if is_source(step) => paths.push(path_from(&visited, index)),
-                Some(Link::Guarded(_, from)) => pending.push_back((*from, Some(index))),
-                _ => flow.each_source(|source| pending.push_front((source, Some(index)))),
-            }
-        }
-        paths
-    }
-}
-
-fn path_from<'a>(visited: &[(Flow<'a>, Option<usize>)], source: usize) -> Path<'a> {
-    let mut path = Path { steps: Vec::new(), conditions: Vec::new() };
-    let mut previous = Flow::default();
-    for index in std::iter::successors(Some(source), |&index| visited[index].1) {
-        let flow = visited[index].0;
-        match flow.link() {
-            Some(Link::Step(step, _)) => path.steps.push(*step),
-            Some(Link::Guarded(guard, _)) => path.conditions.extend(*guard),
-            Some(Link::Within { member, container }) if member.id() == previous.id() => {
-                let mut steps = Vec::new();
-                container.push_trail(&mut steps, false);
-                path.steps.extend(steps.into_iter().rev());
-            }
-            _ => {}
-        }
-        previous = flow;
-    }
-    path
 }

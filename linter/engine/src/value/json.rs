@@ -42,7 +42,11 @@ fn write_json(value: Value, json: &mut String) {
 
 /// Terraform also escapes what would be unsafe in HTML.
 fn write_string(text: &str, json: &mut String) {
-    for character in serde_json::Value::from(text).to_string().chars() {
+    let quoted = serde_json::Value::from(text).to_string();
+    if text.is_ascii() && !text.contains(['<', '>', '&']) {
+        return json.push_str(&quoted);
+    }
+    for character in quoted.chars() {
         match character {
             '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => drop(write!(json, "\\u{:04x}", character as u32)),
             _ => json.push(character),

@@ -8,9 +8,12 @@ mod collection;
 mod compare;
 mod flow;
 mod json;
+mod origins;
 mod text;
+mod walk;
 
-use std::hash::{Hash, Hasher};
+use std::cell::Cell;
+use std::hash::{BuildHasher, Hash};
 
 use bumpalo::Bump;
 
@@ -18,13 +21,25 @@ pub use choice::{Alternative, Basis, Choice, Guard, Test};
 pub use collection::{List, ListForm, Map, MapForm, Member};
 pub use compare::Likeness;
 pub(crate) use compare::distinct;
-pub use flow::{Flow, Marks, Path, Read, Step, StepKind};
+pub use flow::{Flow, Marks, Read, Step, StepKind};
+pub use origins::{Origin, Tracer};
 pub use text::{PLACEHOLDER, format_number};
+pub use walk::{PendingReads, Walk};
 
 use crate::model::Instance;
 
+/// Holds the values of one root.
+#[derive(Default)]
+pub(crate) struct Arena {
+    pub bump: Bump,
+    walks: Cell<u32>,
+}
+
 #[derive(Clone, Copy)]
-pub struct Heap<'a>(pub(crate) &'a Bump);
+pub struct Heap<'a>(pub(crate) &'a Arena);
+
+/// The operands of one operation, which are seldom many.
+pub(crate) type Operands<'a> = smallvec::SmallVec<[Value<'a>; 8]>;
 
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
@@ -67,9 +82,7 @@ pub struct Invalid;
 pub type Evaluated<'a> = Result<Value<'a>, Invalid>;
 
 pub fn identity_of(parts: impl Hash) -> Identity {
-    let mut hasher = std::hash::DefaultHasher::new();
-    parts.hash(&mut hasher);
-    hasher.finish()
+    foldhash::quality::FixedState::default().hash_one(parts)
 }
 
 impl<'a> From<Kind<'a>> for Value<'a> {
@@ -80,21 +93,19 @@ impl<'a> From<Kind<'a>> for Value<'a> {
 
 impl<'a> Heap<'a> {
     pub(crate) fn alloc<T>(self, value: T) -> &'a T {
-        self.0.alloc(value)
+        self.0.bump.alloc(value)
     }
 
     pub fn slice<T: Copy>(self, items: &[T]) -> &'a [T] {
-        self.0.alloc_slice_copy(items)
+        self.0.bump.alloc_slice_copy(items)
     }
 
     pub(crate) fn collect<T>(self, items: impl IntoIterator<Item = T>) -> &'a [T] {
-        let mut collected = bumpalo::collections::Vec::from_iter_in(items, self.0);
-        collected.shrink_to_fit();
-        collected.into_bump_slice()
+        self.0.bump.alloc_slice_fill_iter(smallvec::SmallVec::<[T; 8]>::from_iter(items))
     }
 
     pub fn str(self, text: &str) -> &'a str {
-        self.0.alloc_str(text)
+        self.0.bump.alloc_str(text)
     }
 
     pub fn string(self, text: &str) -> Value<'a> {
@@ -192,6 +203,11 @@ impl<'a> Value<'a> {
         self.as_map()?.get(name)
     }
 
+    /// The named entries of a map, and none of anything else.
+    pub fn entries(self) -> &'a [(&'a str, Value<'a>)] {
+        self.as_map().map_or(&[], |map| map.entries)
+    }
+
     /// Not even its outline is known.
     pub fn is_symbolic(self) -> bool {
         matches!(self.kind, Kind::Text(_) | Kind::Json(_) | Kind::Choice(_) | Kind::Opaque(..))
@@ -221,13 +237,18 @@ impl<'a> Value<'a> {
 
     fn summary(self) -> Option<&'a collection::Summary<'a>> {
         match self.kind {
+            Kind::Json(inner) => inner.own_summary().filter(|summary| !summary.is_known),
+            _ => self.own_summary(),
+        }
+    }
+
+    fn own_summary(self) -> Option<&'a collection::Summary<'a>> {
+        match self.kind {
             Kind::List(list) => Some(&list.summary),
             Kind::Map(map) => Some(&map.summary),
             Kind::Choice(choice) => Some(&choice.summary),
-            Kind::Json(inner) => inner.summary(),
             _ => None,
         }
-        .filter(|summary| !(summary.is_known && matches!(self.kind, Kind::Json(_))))
     }
 
     pub fn identity(self) -> Identity {

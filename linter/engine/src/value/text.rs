@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::{Evaluated, Heap, Invalid, Kind, Presence, Value};
+use smallvec::SmallVec;
+
+use super::{Evaluated, Heap, Invalid, Kind, Operands, Presence, Value};
 use crate::limits;
 
 /// Stands for an unknown piece in [`Value::outline`]. It is a private-use character.
@@ -15,7 +17,9 @@ pub fn format_number(number: f64) -> String {
     match number {
         f64::INFINITY => "+Inf".to_owned(),
         f64::NEG_INFINITY => "-Inf".to_owned(),
-        _ => (number + 0.0).to_string(),
+        // Far quicker to spell than a fraction.
+        _ if number as i32 as f64 == number => (number as i32).to_string(),
+        _ => number.to_string(),
     }
 }
 
@@ -33,7 +37,8 @@ impl<'a> Value<'a> {
     /// Like [`Value::to_text`], and for a partly known string with a [`PLACEHOLDER`] for each unknown piece.
     pub fn outline(self) -> Option<Cow<'a, str>> {
         let Kind::Text(pieces) = self.kind else { return self.to_text() };
-        Some(pieces.iter().map(|piece| piece.as_str().map_or(PLACEHOLDER.to_string(), str::to_owned)).collect())
+        let placeholder = PLACEHOLDER.to_string();
+        Some(pieces.iter().map(|piece| piece.as_str().unwrap_or(&placeholder)).collect::<String>().into())
     }
 }
 
@@ -49,27 +54,35 @@ impl<'a> Heap<'a> {
         }
     }
 
+    fn joined(self, texts: &[&'a str]) -> Value<'a> {
+        if let [only] = texts { Kind::String(only).into() } else { self.string(&texts.concat()) }
+    }
+
     pub fn concatenate(self, parts: &[Value<'a>]) -> Evaluated<'a> {
         self.across_all(parts, |parts| {
             let flow = self.derived(parts.iter().map(|part| part.flow));
-            let (mut pieces, mut known, mut length) = (Vec::new(), String::new(), 0);
+            let (mut pieces, mut known, mut length) = (Operands::new(), SmallVec::<[&str; 8]>::new(), 0);
             for part in parts {
                 let own_pieces = if let Kind::Text(pieces) = part.kind { pieces } else { std::slice::from_ref(part) };
                 for &piece in own_pieces {
                     if piece.is_symbolic() {
-                        pieces.extend((!known.is_empty()).then(|| self.string(&std::mem::take(&mut known))));
+                        if !known.is_empty() {
+                            pieces.push(self.joined(&known));
+                            known.clear();
+                        }
                         pieces.push(piece);
-                    } else {
-                        let text = piece.to_text().ok_or(Invalid)?;
+                    } else if let Some(text) = self.to_string(piece)?.as_str().filter(|text| !text.is_empty()) {
                         length += text.len();
-                        known += &text;
+                        known.push(text);
                     }
                 }
                 if length > limits::STRING_BYTES || pieces.len() > MAX_PIECES {
                     return Ok(self.opaque("long text", parts, Presence::NotEmpty));
                 }
             }
-            pieces.extend((!known.is_empty() || pieces.is_empty()).then(|| self.string(&known)));
+            if !known.is_empty() || pieces.is_empty() {
+                pieces.push(self.joined(&known));
+            }
             let kind = match pieces.as_slice() {
                 [Value { kind: Kind::Opaque(identity, presence), .. }] => {
                     Kind::Opaque(*identity, Presence::NotNull.max(*presence))

@@ -2,7 +2,7 @@
 
 use tfsettle_engine::Model;
 use tfsettle_engine::model::{Instance, ModuleInstance};
-use tfsettle_engine::module::{Module, Reference, Symbol};
+use tfsettle_engine::module::Module;
 use tfsettle_engine::value::Value;
 
 use super::inputs::{Input, input_of, leaves};
@@ -22,11 +22,7 @@ pub fn unread_inputs<'a>(model: &Model<'a>) -> Vec<(Input<'a>, &'a Instance<'a>)
                 .collect(),
         };
         for (variable, whole) in given {
-            let fields = whole
-                .as_map()
-                .map_or(&[][..], |map| map.entries)
-                .iter()
-                .map(|&(field, value)| (Some(field), model.heap.taken(value, whole)));
+            let fields = whole.entries().iter().map(|&(field, value)| (Some(field), model.heap.taken(value, whole)));
             for (field, value) in
                 fields.chain([(None, whole)]).filter(|(field, _)| stands_for(field.unwrap_or(variable)).is_some())
             {
@@ -70,14 +66,12 @@ fn stand_in<'a>(module: &Module, instance: &'a ModuleInstance<'a>, name: &str) -
         ["kms", "key", "iam", "role", "password", "master", "existing", "custom", "security", "group"];
     let purposes: Vec<&str> = words.iter().copied().filter(|word| !GENERAL.contains(word)).collect();
     let serves_purpose = |index: usize| {
-        let names_it = |references: Vec<Reference>| references.iter().any(|one| one.symbol == Symbol::Resource(index));
-        let users: Vec<_> =
-            module.resources.values().filter(|other| names_it(module.body_references(&other.block.body))).collect();
-        let is_used = !users.is_empty()
-            || module.locals.values().any(|local| names_it(module.references(&local.attribute().value)));
+        let mentions = module.mentions(index);
+        let users = mentions.iter().filter_map(|mention| Some(&module.resources[mention.by?]));
+        let is_in_local = |span| module.locals.values().any(|local| local.attribute().span().contains(span));
+        let is_used = mentions.iter().any(|mention| mention.by.is_some() || is_in_local(mention.span));
         let own = &module.resources[index];
-        let mut labels =
-            users.into_iter().chain([own]).flat_map(|one| &one.block.labels).flat_map(|label| label.split(['_', '-']));
+        let mut labels = users.chain([own]).flat_map(|one| &one.block.labels).flat_map(|label| label.split(['_', '-']));
         is_used
             && (purposes.is_empty()
                 || matches!(own.name(), "this" | "main" | "default")

@@ -1,75 +1,67 @@
 //! Whether a value goes into anything, and into what.
 
-use std::cell::{OnceCell, RefCell};
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use tfsettle_engine::Model;
 use tfsettle_engine::model::{Instance, ModuleInstance};
-use tfsettle_engine::value::{Flow, Marks, StepKind, Value};
+use tfsettle_engine::value::{Flow, StepKind, Value, Walk};
 
 use super::inputs::Input;
 
-/// Everything that goes into each resource, provider, absent module and root output, by the id of its module.
-pub struct Uses<'m, 'a> {
-    pub model: &'m Model<'a>,
-    values: OnceCell<Vec<(usize, Value<'a>)>>,
-    /// What goes into everything inside the module with this id.
-    ingredients: RefCell<FxHashMap<usize, FxHashSet<usize>>>,
+/// Which of `inputs` go into some resource, provider, absent module or root output.
+pub fn are_live<'a>(model: &Model<'a>, inputs: &[&Input<'a>]) -> Vec<bool> {
+    let (mut live, mut by_module) = (vec![model.is_incomplete; inputs.len()], FxHashMap::<_, Vec<_>>::default());
+    inputs
+        .iter()
+        .enumerate()
+        .for_each(|(index, input)| by_module.entry(input.entry.module.id).or_default().push(index));
+    for (module, indexes) in by_module {
+        let used = used_in(model, model.modules[module]);
+        indexes.into_iter().for_each(|index| live[index] |= used.has_passed(inputs[index].identity));
+    }
+    // A node that the caller made may also be used by the caller, so outside the module only the argument's own counts.
+    let mut anywhere = None;
+    for (input, is_live) in inputs.iter().zip(&mut live).filter(|(input, is_live)| !**is_live && is_own_node(input)) {
+        *is_live = anywhere.get_or_insert_with(|| used_in(model, model.root_module())).has_passed(input.identity);
+    }
+    live
 }
 
-impl<'m, 'a> Uses<'m, 'a> {
-    pub fn new(model: &'m Model<'a>) -> Self {
-        Uses { model, values: OnceCell::new(), ingredients: RefCell::default() }
-    }
+fn is_own_node(input: &Input) -> bool {
+    input.identity.own_steps().next().is_some_and(|step| match input.entry.kind {
+        StepKind::Argument(written) | StepKind::Given(written) => written.span().contains(step.span),
+        _ => false,
+    })
+}
 
-    fn all(&self) -> &[(usize, Value<'a>)] {
-        self.values.get_or_init(|| {
-            let model = self.model;
-            let existing = model.instances.iter().filter(|one| one.existence.disabled_by.is_none());
-            let resources = existing.flat_map(|one| [one.config, one.effects].map(|value| (one.module.id, value)));
-            let providers = model.providers.iter().map(|one| (one.module.id, one.config));
-            let absent = model.modules.iter().filter(|one| one.module.is_none()).map(|one| (one.id, one.arguments()));
-            let all =
-                resources.chain(providers).chain(absent).chain(model.outputs.iter().map(|output| (0, output.value)));
-            all.filter(|(_, value)| !value.is_null()).collect()
-        })
+/// All that goes into `top` and the modules inside it.
+pub fn used_in<'a>(model: &Model<'a>, top: &'a ModuleInstance<'a>) -> Walk<'a> {
+    let (walk, mut pending) = (model.heap.walk(), vec![top]);
+    while let Some(module) = pending.pop() {
+        let existing = module.instances().filter(|one| one.existence.disabled_by.is_none());
+        let resources = existing.flat_map(|one| [one.config, one.effects]);
+        let settings = module.providers().map(|provider| provider.config);
+        let passed_on = module.module.is_none().then(|| module.arguments());
+        let outputs = model.outputs.iter().take_while(|_| module.caller.is_none()).map(|output| output.value);
+        let users = resources.chain(settings).chain(passed_on).chain(outputs);
+        users.for_each(|value| walk.add_ingredients(value));
+        pending.extend(module.called());
     }
+    walk
+}
 
-    pub fn is_live(&self, input: &Input<'a>) -> bool {
-        let (model, module) = (self.model, input.entry.module);
-        // A node that the caller made may also be used by the caller, so outside the module only the argument's own counts.
-        let is_own_node = input.identity.own_steps().next().is_some_and(|step| match input.entry.kind {
-            StepKind::Argument(written) | StepKind::Given(written) => written.span().contains(step.span),
-            _ => false,
-        });
-        model.is_incomplete || self.is_used_in(if is_own_node { model.root_module() } else { module }, input.identity)
-    }
-
-    pub fn is_used_in(&self, module: &ModuleInstance, flow: Flow<'a>) -> bool {
-        let collect = || {
-            let mut seen = FxHashSet::default();
-            let inside = self.all().iter().filter(|(user, _)| self.model.modules[*user].is_inside(module));
-            inside.for_each(|&(_, value)| self.model.heap.contents(value).collect_ingredients(&mut seen));
-            seen
-        };
-        self.ingredients.borrow_mut().entry(module.id).or_insert_with(collect).contains(&flow.id())
-    }
-
-    /// The first resource, other than `own`, that gets the chosen value, and the argument that holds it.
-    pub fn first_user(&self, chosen: Flow<'a>, own: &Instance) -> Option<(&'a Instance<'a>, &'a str)> {
-        let existing =
-            self.model.instances.iter().filter(|one| one.id != own.id && one.existence.disabled_by.is_none());
-        let mut arguments = existing.flat_map(|&one| {
-            one.config.as_map().map_or(&[][..], |map| map.entries).iter().map(move |entry| (one, entry))
-        });
-        arguments.find(|(_, entry)| holds(self.model, entry.1, chosen)).map(|(one, entry)| (one, entry.0))
-    }
+/// The first resource, other than `own`, that gets the chosen value.
+pub fn first_user<'a>(model: &Model<'a>, chosen: Flow<'a>, own: &Instance) -> Option<&'a Instance<'a>> {
+    let walk = model.heap.walk();
+    // What reads a resource is evaluated after it.
+    let later = model.instances[own.id + 1..].iter().filter(|one| one.existence.disabled_by.is_none());
+    later.copied().find(|one| {
+        walk.add_ingredients(one.config);
+        walk.has_passed(chosen)
+    })
 }
 
 pub fn holds<'a>(model: &Model<'a>, value: Value<'a>, ingredient: Flow<'a>) -> bool {
-    let mut seen = FxHashSet::default();
-    if value.marks().contains(Marks::MANAGED) {
-        model.heap.contents(value).collect_ingredients(&mut seen);
-    }
-    seen.contains(&ingredient.id())
+    let walk = model.heap.walk();
+    walk.add_ingredients(value);
+    walk.has_passed(ingredient)
 }

@@ -1,16 +1,15 @@
 //! The finding for an input that a module drops.
 
-use rustc_hash::FxHashSet;
 use tfsettle_engine::changes::{Action, Change};
 use tfsettle_engine::model::{Discard, Instance};
 use tfsettle_engine::module::Symbol;
-use tfsettle_engine::syntax::Expr;
 use tfsettle_engine::value::{Kind, Step, StepKind, Value};
 
 use super::inputs::{Input, field_name};
 use super::uses::holds;
-use crate::analysis::{Analysis, Draft};
+use crate::analysis::Analysis;
 use crate::blame::{self, short_name};
+use crate::draft::Draft;
 use crate::matching::{self, Match, Target};
 use crate::{Finding, Label, Rule, Severity};
 
@@ -18,7 +17,7 @@ pub fn report<'a>(
     analysis: &Analysis<'_, 'a>,
     input: &Input<'a>,
     own: &'a Instance<'a>,
-    dropped: Option<(&Discard<'a>, (&'a Instance<'a>, &'a str))>,
+    dropped: Option<(&Discard<'a>, &'a Instance<'a>)>,
     never_applied: &[Match<'_, 'a>],
 ) -> Draft<'a> {
     let model = analysis.model;
@@ -58,7 +57,7 @@ pub fn report<'a>(
             .any(takes_own)
             .then_some((found, holder))
     });
-    let user = stuck.map(|(_, holder)| holder).or(dropped.map(|(_, (user, _))| user));
+    let user = stuck.map(|(_, holder)| holder).or(dropped.map(|(_, user)| user));
 
     let address = if module.caller.is_some() { module.address() } else { user.unwrap_or(own).address() };
     let message =
@@ -77,7 +76,7 @@ pub fn report<'a>(
         finding.relate(Label::new(user.header(), format!("gets that {noun}")).at(user.address()));
     }
     if let Some((found, _)) = stuck {
-        finding.notes.push(found.fill(&found.row.why));
+        finding.notes.push(found.fill(&found.row.why, place));
         (finding.row, finding.references) = (Some(found.row.id.clone()), found.row.sources.clone());
     }
     let to_keep_yours =
@@ -86,7 +85,7 @@ pub fn report<'a>(
         "check which {noun} is in use first, since the module destroys its own when it stops creating it. \
          If it is yours, {to_keep_yours}; if it is the module's, delete this argument"
     );
-    blame::qualify(model, &mut finding, &[tfsettle_engine::model::Existence { guard: &[], ..module.existence }], &[]);
+    blame::qualify(model, &mut finding, &[module.existence.unguarded()], &[]);
     Draft::new(finding, Vec::from_iter(stuck.map(|(_, holder)| Change::new(holder, Action::Update))))
 }
 
@@ -116,20 +115,13 @@ fn noun(type_name: &str) -> String {
 fn switch<'a>(discard: &Discard<'a>, own: &Instance<'a>, input: &Input<'a>) -> Option<(&'a str, Value<'a>)> {
     let module = discard.module.module?;
     let count = own.resource.block.body.expression("count").filter(|_| own.module.id == discard.module.id);
-    let mut pending: Vec<&Expr> = [Some(discard.decision), count].into_iter().flatten().collect();
-    let (mut seen, mut flags) = (FxHashSet::default(), Vec::new());
-    while let Some(expr) = pending.pop() {
-        for reference in module.references(expr).into_iter().filter(|reference| seen.insert(reference.symbol)) {
-            match reference.symbol {
-                Symbol::Local(index) => pending.push(&module.locals[index].attribute().value),
-                Symbol::Variable(index) => {
-                    let value = discard.module.variable(index).filter(|value| matches!(value.kind, Kind::Bool(_)));
-                    flags.extend(value.map(|on| (module.variables[index].block.label(0), on)));
-                }
-                _ => {}
-            }
-        }
-    }
+    let flag = |symbol| {
+        let Symbol::Variable(index) = symbol else { return None };
+        let value = discard.module.variable(index).filter(|value| matches!(value.kind, Kind::Bool(_)))?;
+        Some((module.variables[index].block.label(0), value))
+    };
+    let flags: Vec<_> =
+        module.behind([discard.decision].into_iter().chain(count)).into_iter().filter_map(flag).collect();
     let topic = format!("{}_{}", input.name, own.resource.type_name());
     let shared_words = |name: &str| name.split('_').filter(|word| topic.split('_').any(|other| other == *word)).count();
     let is_only = flags.len() == 1;

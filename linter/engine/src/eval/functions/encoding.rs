@@ -10,6 +10,8 @@ use super::Needs::{self, Known, Outline};
 use super::{Call, yaml};
 use crate::value::{Evaluated, Invalid, Kind, Presence, StepKind, Value};
 
+/// That of the strictest decoder.
+const MAX_NESTING: i64 = 127;
 const QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 pub(super) fn lookup(name: &str) -> Option<Needs> {
@@ -23,12 +25,13 @@ pub(super) fn lookup(name: &str) -> Option<Needs> {
                     .map_or(Ok(encoded), |text| call.string(text).map(|text| text.with_flow(encoded.flow)))?,
             ))
         }),
-        "jsondecode" => Outline(decode_json),
+        "jsondecode" => Outline(|call| decode_json(call).or_else(|Invalid| past_nesting_limit(call))),
         // Its exact layout is not worth knowing, and its structure is that of JSON.
         "yamlencode" => Outline(|call| Ok(call.made(call.heap.json(call.argument(0)?)))),
         "yamldecode" => Outline(|call| match call.argument(0)?.kind {
             Kind::Json(_) => decode_json(call),
-            _ => call.run(&Known(|call| yaml::decode(call.heap, call.str(0)?))),
+            _ => call
+                .run(&Known(|call| yaml::decode(call.heap, call.str(0)?).or_else(|Invalid| past_nesting_limit(call)))),
         }),
         "csvdecode" => Known(decode_csv),
         "base64encode" => Known(|call| call.string(BASE64.encode(call.str(0)?))),
@@ -73,6 +76,17 @@ fn decode_json<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
     let parsed = workspace.json_value(&workspace.source(file.span.file)).or(Err(Invalid))?;
     let value = call.evaluator.eval(call.scope, call.evaluator.storage.keep(parsed))?;
     Ok(call.evaluator.decided(value, text))
+}
+
+/// Text that a decoder refuses may be valid, and only nested deeper than it goes.
+fn past_nesting_limit<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
+    let change = |byte| i64::from(matches!(byte, b'[' | b'{')) - i64::from(matches!(byte, b']' | b'}'));
+    let mut depths = call.str(0)?.bytes().scan(0, |depth, byte| {
+        *depth += change(byte);
+        Some(*depth)
+    });
+    let is_deep = depths.any(|depth| depth > MAX_NESTING);
+    is_deep.then(|| call.evaluator.too_large(call.span(), format_args!("{MAX_NESTING} levels"))).ok_or(Invalid)
 }
 
 fn decode_csv<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {

@@ -8,7 +8,7 @@ use super::Call;
 use super::Needs::{self, Known, Outline};
 use crate::files::{self, ReadError};
 use crate::syntax::{self, Expr};
-use crate::value::{Evaluated, Invalid, Kind, Presence, StepKind, Value};
+use crate::value::{Evaluated, Invalid, Kind, Marks, Presence, StepKind, Value};
 use crate::{SkipReason, SourceFile, Span, limits};
 
 pub(super) fn lookup(name: &str) -> Option<Needs> {
@@ -25,7 +25,7 @@ pub(super) fn lookup(name: &str) -> Option<Needs> {
         "templatestring" => Outline(template_string),
         "fileexists" => Known(|call| match resolve(call, call.str(0)?) {
             Ok(path) => Ok(Value::bool(path.is_file())),
-            Err(ReadError::Missing) => Ok(Value::bool(false)),
+            Err(ReadError::Missing | ReadError::DanglingLink) => Ok(Value::bool(false)),
             Err(_) => Ok(call.unknown(Presence::NotNull)),
         }),
         "fileset" => Known(file_set),
@@ -57,7 +57,15 @@ fn absolute(call: &Call, path: &str) -> PathBuf {
 }
 
 fn resolve(call: &Call, path: &str) -> Result<PathBuf, ReadError> {
-    call.evaluator.context.workspace.files().resolve_written(&absolute(call, path), call.scope.module.package)
+    let (files, package) = (call.evaluator.context.workspace.files(), call.scope.module.package);
+    // Terragrunt runs Terraform in a copy of the unit's module, with the unit's own files laid over it.
+    let copied = call.scope.module.lineage().last().filter(|top| top.unit_source.is_some()).and_then(|top| top.module);
+    match (files.resolve_written(&absolute(call, path), package), copied) {
+        (Err(ReadError::Missing), Some(top)) => {
+            files.resolve_written(&files::normalize(&top.folder.join(path)), package)
+        }
+        (resolved, _) => resolved,
+    }
 }
 
 /// The file that the first argument names, or `None` if we cannot see it.
@@ -78,7 +86,9 @@ fn open<'a>(call: &Call<'_, 'a>) -> Result<Option<&'a SourceFile>, Invalid> {
         Err(error) => {
             let reason =
                 if matches!(error, ReadError::TooLarge) { SkipReason::Limit } else { SkipReason::UnreadableFile };
-            evaluator.skip(reason, call.span(), format!("the file for `{}` was not read: {error}", call.name));
+            let is_secret = call.argument(0)?.marks().contains(Marks::SENSITIVE);
+            let shown = if is_secret { "its file" } else { path };
+            evaluator.skip(reason, call.span(), format!("`{}` did not read {shown}: {error}", call.name));
             Ok(None)
         }
     }
@@ -99,7 +109,7 @@ fn template_string<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
 
 fn render<'a>(call: &Call<'_, 'a>, template: Option<Arc<Expr>>) -> Evaluated<'a> {
     let (evaluator, variables) = (call.evaluator, call.argument(1)?);
-    if call.scope.template_depth >= limits::TEMPLATE_DEPTH {
+    if usize::from(call.scope.template_depth) >= limits::TEMPLATE_DEPTH {
         return Ok(
             evaluator.too_large(call.span(), format_args!("{} templates inside each other", limits::TEMPLATE_DEPTH))
         );
@@ -111,7 +121,7 @@ fn render<'a>(call: &Call<'_, 'a>, template: Option<Arc<Expr>>) -> Evaluated<'a>
     };
     let scope = Scope {
         bindings: None,
-        template_variables: Some(variables),
+        template_variables: Some(&variables),
         template_depth: call.scope.template_depth + 1,
         ..call.scope
     };

@@ -53,7 +53,7 @@ pub(super) fn format<'a>(call: &Call<'_, 'a>, arguments: &[Value<'a>]) -> Evalua
         parts.push(call.heap.across(value, |value| spell(call, &verb, value))?);
     }
     parts.push(Kind::String(rest).into());
-    if highest + 1 < arguments.len() { Err(Invalid) } else { call.heap.concatenate(&parts) }
+    if highest + 1 < arguments.len() { Err(Invalid) } else { call.evaluator.concatenate(&parts, call.span()) }
 }
 
 fn spell<'a>(call: &Call<'_, 'a>, verb: &Verb, value: Value<'a>) -> Evaluated<'a> {

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use super::Call;
 use super::Needs::{self, Known, Outline};
 use crate::value::{Basis, Evaluated, Invalid, Kind, ListForm, MapForm, Presence, Test, Value, identity_of};
@@ -23,7 +26,9 @@ pub(super) fn lookup(name: &str) -> Option<Needs> {
 
 pub(super) fn merge<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
     let (heap, span) = (call.heap, call.span());
-    let (mut entries, mut unnamed, mut unseen) = (BTreeMap::<&str, Value>::new(), Vec::new(), Vec::new());
+    let size = call.arguments.iter().filter_map(|argument| argument.as_map()).map(|map| map.entries.len()).sum();
+    let mut entries = IndexMap::<&str, Value, _>::with_capacity_and_hasher(size, FxBuildHasher);
+    let (mut unnamed, mut unseen) = (Vec::new(), Vec::new());
     let mut all_are_maps = true;
     for &argument in call.arguments {
         // The keys that this argument sets, over all its alternatives.
@@ -36,11 +41,11 @@ pub(super) fn merge<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
                 Kind::Map(map) if one.guard.is_empty() && map.is_exact() => {
                     all_are_maps &= map.form == MapForm::Map;
                     for &(name, value) in map.entries {
-                        let (value, old) = (heap.taken(value, one.value), entries.get(name).copied());
-                        entries.insert(
-                            name,
-                            call.evaluator.prefer(call.scope, call.expr, value, || old.into_iter().collect()),
-                        );
+                        let value = heap.taken(value, one.value);
+                        entries
+                            .entry(name)
+                            .and_modify(|old| *old = call.evaluator.prefer(call.scope, call.expr, value, || vec![*old]))
+                            .or_insert(value);
                     }
                     None
                 }

@@ -14,7 +14,7 @@ mod yaml;
 
 use super::{Evaluator, Scope};
 use crate::syntax::{self, Expr};
-use crate::value::{Evaluated, Heap, Invalid, Kind, List, Marks, Presence, StepKind, Value};
+use crate::value::{Evaluated, Heap, Invalid, Kind, List, Marks, Operands, Presence, StepKind, Value};
 use crate::{Span, limits};
 
 /// A call whose arguments are evaluated, and are not choices.
@@ -60,8 +60,10 @@ impl<'a> Evaluator<'a> {
             "can" => return self.can(scope, call.arguments.first().ok_or(Invalid)?),
             _ => {}
         }
-        let mut arguments =
-            call.arguments.iter().map(|argument| self.eval(scope, argument)).collect::<Result<Vec<_>, _>>()?;
+        let mut arguments = Operands::with_capacity(call.arguments.len());
+        for argument in &call.arguments {
+            arguments.push(self.eval(scope, argument)?);
+        }
         if !call.expands_last {
             return self.apply(scope, name, expr, &arguments);
         }

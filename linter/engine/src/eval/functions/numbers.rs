@@ -43,7 +43,8 @@ fn range<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
     let step = if call.arguments.len() == 3 { call.number(2)? } else { 1f64.copysign(end - start) };
     let count = ((end - start) / step).ceil();
     if count > MAX_RANGE as f64 && !call.scope.catches_errors {
-        return Ok(call.evaluator.too_large(call.span(), format_args!("{MAX_RANGE} numbers in a range")));
+        let cause = if step == 0.0 { ", since its step is 0" } else { "" };
+        return Ok(call.evaluator.too_large(call.span(), format_args!("{MAX_RANGE} numbers in a range{cause}")));
     }
     if !(0.0..=MAX_RANGE as f64).contains(&count) {
         return Err(Invalid);

@@ -117,7 +117,8 @@ fn join<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
         // `join("", aws_x.y[*].id)` is the old way to write `one`, so the value stays the same object.
         (Some(items), _) if items.len() == 1 => call.heap.to_string(items[0])?,
         (Some(items), _) => {
-            call.heap.concatenate(&items.iter().flat_map(|&item| [separator, item]).skip(1).collect::<Vec<_>>())?
+            let parts: Vec<_> = items.iter().flat_map(|&item| [separator, item]).skip(1).collect();
+            call.evaluator.concatenate(&parts, call.span())?
         }
         (None, Ok([only])) if call.list(1)?.rest.is_none() => {
             call.heap.or_else(*only, Kind::String("").into(), call.span())?

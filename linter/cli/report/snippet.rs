@@ -1,0 +1,150 @@
+//! One finding in full, with its source lines.
+
+use std::fmt::Write;
+
+use codespan_reporting::diagnostic::{self, Diagnostic, LabelStyle};
+use codespan_reporting::files::SimpleFiles;
+use codespan_reporting::term::{self, termcolor::Buffer};
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfsettle_engine::FileId;
+use tfsettle_engine::changes::Action;
+use tfsettle_rules::{Finding, Label, Severity};
+
+use super::Report;
+use crate::terminal::{counted, printable, printable_source};
+
+const CONSEQUENCES_LISTED: usize = 10;
+const NOTE_WIDTH: usize = 100;
+/// A longer line, such as one of minified JSON, is not quoted.
+const MAX_LINE_BYTES: usize = 2_000;
+
+pub struct Snippets<'r> {
+    report: &'r Report<'r>,
+    has_color: bool,
+    files: SimpleFiles<String, String>,
+    ids: FxHashMap<FileId, usize>,
+    /// The first note is the same for all findings of its kind, and is given with the first.
+    given_notes: FxHashSet<String>,
+}
+
+impl<'r> Snippets<'r> {
+    pub fn new(report: &'r Report<'r>, has_color: bool) -> Self {
+        Snippets {
+            report,
+            has_color,
+            files: SimpleFiles::new(),
+            ids: FxHashMap::default(),
+            given_notes: FxHashSet::default(),
+        }
+    }
+
+    pub fn render(&mut self, finding: &Finding, last_note: Option<String>) -> String {
+        let related = finding.related.iter().filter(|label| label.span != finding.primary.span);
+        let styled = std::iter::once((LabelStyle::Primary, &finding.primary))
+            .chain(related.map(|one| (LabelStyle::Secondary, one)));
+        let (mut labels, mut notes) = (Vec::new(), Vec::new());
+        for (style, label) in styled {
+            match self.label(style, label) {
+                Some(quoted) => labels.push(quoted),
+                None => notes.push(printable(&format!("at {}: {}", self.report.location(label.span), label.message))),
+            }
+        }
+        notes.extend(self.notes(finding).into_iter().chain(last_note));
+        let severity = match finding.severity {
+            Severity::Error => diagnostic::Severity::Error,
+            Severity::Warning => diagnostic::Severity::Warning,
+            Severity::Hint => diagnostic::Severity::Help,
+        };
+        let diagnostic =
+            Diagnostic::new(severity).with_code(finding.rule.name()).with_message(printable(&finding.message));
+        let diagnostic = diagnostic.with_labels(labels).with_notes(notes);
+        let mut buffer = if self.has_color { Buffer::ansi() } else { Buffer::no_color() };
+        if term::emit_to_write_style(&mut buffer, &term::Config::default(), &self.files, &diagnostic).is_err() {
+            return printable(&format!("{}: {}", self.report.location(finding.primary.span), finding.message)) + "\n\n";
+        }
+        let text = String::from_utf8_lossy(buffer.as_slice());
+        if finding.severity == Severity::Hint { text.replacen("help", "hint", 1) } else { text.into_owned() }
+    }
+
+    /// A span of many lines is marked on its first.
+    fn label(&mut self, style: LabelStyle, label: &Label) -> Option<diagnostic::Label<usize>> {
+        let (report, source) = (self.report, self.report.workspace.source(label.span.file));
+        let start = source.text.floor_char_boundary(label.span.start as usize);
+        if source.line_range(source.line_index(start)).len() > MAX_LINE_BYTES {
+            return None;
+        }
+        let first_line = source.text[start..source.text.ceil_char_boundary(label.span.end as usize)].lines().next();
+        let add = || self.files.add(printable(&report.path(&source.path)), shown_source(report, source.id));
+        let id = *self.ids.entry(source.id).or_insert_with(add);
+        Some(
+            diagnostic::Label::new(style, id, start..start + first_line.map_or(0, str::len))
+                .with_message(printable(&label.message)),
+        )
+    }
+
+    fn notes(&mut self, finding: &Finding) -> Vec<String> {
+        let is_new = |(index, note): &(usize, &String)| *index > 0 || self.given_notes.insert(note.to_string());
+        let mut notes: Vec<_> =
+            finding.notes.iter().enumerate().filter(is_new).map(|(_, note)| wrap(&printable(note))).collect();
+        notes.extend(consequences(finding));
+        if finding.roots.len() > 1 {
+            notes.push(format!("reached from {}", counted(finding.roots.len(), "root")));
+        }
+        // Only its first line is prose. The rest is code to paste.
+        let mut help = finding.help.lines().map(printable);
+        notes.extend(
+            help.next().map(|first| help.fold(wrap(&format!("help: {first}")), |all, line| all + "\n" + &line)),
+        );
+        notes.extend(finding.fix.as_ref().map(|fix| {
+            let flags = if fix.check.is_some() { "--fix --unsafe-fixes" } else { "--fix" };
+            printable(&format!("fix ({flags}): {}", fix.title))
+        }));
+        notes.extend(finding.row.as_ref().map(|row| format!("more: tfsettle explain {row}")));
+        notes
+    }
+}
+
+/// A file's text without control characters and without the values of sensitive variables.
+pub fn shown_source(report: &Report, file: FileId) -> String {
+    let mut text = printable_source(&report.workspace.source(file).text);
+    for secret in report.secrets.iter().filter(|secret| secret.file == file) {
+        let Some(written) = text.get(secret.range()) else { continue };
+        let masked: String =
+            written.bytes().map(|byte| if b"\"\r\n".contains(&byte) { byte as char } else { '*' }).collect();
+        text.replace_range(secret.range(), &masked);
+    }
+    text
+}
+
+/// What the plan shows because of a finding, unless that is just the one resource that it names.
+pub fn consequences(finding: &Finding) -> Option<String> {
+    if finding.consequences.iter().all(|one| one.address == finding.address) {
+        return None;
+    }
+    let mut text = format!("the plan then shows {}:", counted(finding.consequences.len(), "change"));
+    let mut listed = Vec::from_iter(&finding.consequences);
+    // A list that is cut keeps what does the most harm.
+    if listed.len() > CONSEQUENCES_LISTED {
+        listed[1..].sort_by_key(|one| std::cmp::Reverse(one.action));
+    }
+    for one in listed.iter().take(CONSEQUENCES_LISTED) {
+        let sign = match one.action {
+            Action::Read => " <=",
+            Action::Update => "  ~",
+            Action::Replace => "-/+",
+        };
+        let _ = write!(text, "\n  {sign} {}", printable(&one.address));
+    }
+    let more = finding.consequences.len().saturating_sub(CONSEQUENCES_LISTED);
+    Some(if more > 0 { format!("{text}\n      and {more} more") } else { text })
+}
+
+pub fn wrap(text: &str) -> String {
+    textwrap::fill(
+        text,
+        textwrap::Options::new(NOTE_WIDTH)
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .word_separator(textwrap::WordSeparator::AsciiSpace),
+    )
+}

@@ -1,0 +1,66 @@
+//! What closes a report: counts, and what was skipped.
+
+use std::fmt::Write;
+
+use indexmap::IndexMap;
+use tfsettle_engine::SkipReason;
+use tfsettle_rules::Severity;
+
+use super::{Report, View};
+use crate::terminal::{counted, printable};
+
+const SKIPS_LISTED: usize = 5;
+
+/// A line for each rule and row, the most frequent first.
+pub fn counts(report: &Report, view: View) -> String {
+    let mut counts: IndexMap<_, usize> = IndexMap::new();
+    for finding in report.shown(view) {
+        *counts
+            .entry((finding.severity, finding.rule.name(), finding.row.as_deref().unwrap_or_default()))
+            .or_default() += 1;
+    }
+    counts.sort_by(|a, a_count, b, b_count| b_count.cmp(a_count).then(a.cmp(b)));
+    let lines = counts.iter().map(|((severity, rule, row), count)| {
+        format!("{count:>6}  {:8} {rule:23} {row}", severity.name()).trim_end().to_owned() + "\n"
+    });
+    lines.collect()
+}
+
+pub fn skipped(report: &Report) -> String {
+    let mut text = String::new();
+    let mut by_reason: IndexMap<SkipReason, Vec<_>> = IndexMap::new();
+    report.skipped.iter().for_each(|skip| by_reason.entry(skip.reason).or_default().push(skip));
+    by_reason.sort_keys();
+    for (reason, skips) in by_reason {
+        for skip in skips.iter().take(SKIPS_LISTED) {
+            let _ =
+                writeln!(text, "skipped: {}", printable(&format!("{}: {}", report.location(skip.span), skip.detail)));
+        }
+        if skips.len() > SKIPS_LISTED {
+            let _ = writeln!(text, "skipped: {} more like that; --format json lists them", skips.len() - SKIPS_LISTED);
+        }
+        if reason == SkipReason::ModuleNotInstalled {
+            let calls = counted(skips.len() + report.calls, "module call");
+            let _ = writeln!(text, "Not analysed: {} of {calls}. Run `tfsettle fetch` to include them.", skips.len());
+        }
+    }
+    text
+}
+
+pub fn totals(report: &Report) -> String {
+    let counts =
+        [Severity::Error, Severity::Warning, Severity::Hint].map(|severity| (report.count(severity), severity.name()));
+    let mut found: Vec<String> =
+        counts.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)).collect();
+    if found.is_empty() {
+        found.push("no findings".to_owned());
+    }
+    found.extend((report.suppressed > 0).then(|| format!("{} suppressed", report.suppressed)));
+    found.extend((report.baselined > 0).then(|| format!("{} in the baseline", report.baselined)));
+    format!(
+        "Checked {} in {}: {}.",
+        counted(report.files, "file"),
+        counted(report.analysed.len(), "root"),
+        found.join(", ")
+    )
+}
