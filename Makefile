@@ -1,7 +1,10 @@
 # Terraform, OpenTofu and the providers are installed here, from conda-forge.
 PREFIX ?= target/terraform
 VENV ?= target/python
+PEERS ?= target/peers
 TOOLS ?= terraform tofu
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard linter/fuzz/targets/*.rs)))
+FUZZ_SECONDS ?= 600
 BINARY := target/release/tfsettle
 PYTHON := python3 -B
 
@@ -9,7 +12,7 @@ UTILITY_PROVIDERS := archive external local null random time tls
 CLOUD_PROVIDERS := aws azuread azurerm cloudinit github google helm http kubernetes template
 CONDA = micromamba $(if $(wildcard $(PREFIX)/conda-meta),install,create) -qy -p $(abspath $(PREFIX)) -c conda-forge
 
-.PHONY: build test lint docs prove prove-utility check-rows digest wheel vsix bench-editor
+.PHONY: build test lint docs prove prove-utility check-rows digest wheel vsix bench bench-editor fuzz
 
 build:
 	cargo build --release --locked
@@ -34,6 +37,20 @@ wheel: $(VENV)/bin/maturin
 vsix: linter/vscode/node_modules
 	mkdir -p dist
 	cd linter/vscode && npm run --silent package
+
+# CORPUS is a repository, or a folder of them. Without it a monorepo is generated.
+bench: $(PEERS)/bin/tflint
+	cargo build --release --locked --bin tfsettle --example floor
+	$(PYTHON) linter/tools/bench.py $(BINARY) target/release/examples/floor --peers $(PEERS) $(if $(CORPUS),--corpus "$(CORPUS)")
+
+# There is no unsafe code for a sanitizer to watch, and without one the stable toolchain will do.
+fuzz: target/tools/bin/cargo-fuzz
+	$(PYTHON) linter/tools/fuzz_seeds.py target/fuzz
+	set -e; for target in $(FUZZ_TARGETS); do \
+		CARGO_PROFILE_RELEASE_LTO=off $< run --fuzz-dir linter/fuzz --sanitizer none --codegen-units 16 \
+			$$target target/fuzz/$$target -- -dict=target/fuzz/words -max_len=6000 -timeout=20 \
+			-max_total_time=$(FUZZ_SECONDS) -artifact_prefix=target/fuzz/; \
+	done
 
 # REPOSITORY is a folder, and FILE a .tf file of a root, relative to it.
 bench-editor: build
@@ -65,6 +82,12 @@ $(PREFIX)/.cloud: $(PREFIX)/.utility
 	python3 -m venv $(PREFIX)/moto
 	$(PREFIX)/moto/bin/pip install --quiet 'moto[server]'
 	touch $@
+
+$(PEERS)/bin/tflint:
+	micromamba create -qy -p $(abspath $(PEERS)) -c conda-forge opentofu tflint trivy
+
+target/tools/bin/cargo-fuzz:
+	cargo install --quiet --root target/tools cargo-fuzz
 
 $(VENV)/bin/ruff:
 	python3 -m venv $(VENV)
