@@ -20,11 +20,10 @@ mod triage;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
-use tfsettle_engine::limits;
-
 use arguments::{Arguments, Command};
+use clap::{CommandFactory, Parser};
 use failure::Failure;
+use tfsettle_engine::limits;
 
 /// How a command that did its job ended.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,14 +3,15 @@
 use std::cell::{Cell, OnceCell};
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use tfsettle_engine::changes::{Action, Change, ChangeGraph};
-use tfsettle_engine::model::{Import, Instance, Repetition};
+use tfsettle_engine::model::{Import, Instance, PendingKeys};
 use tfsettle_engine::syntax::SyntaxError;
 use tfsettle_engine::{Model, SkipReason, Skipped, limits};
 
 use crate::catalog::Catalog;
-use crate::checks::{self, foreign_import::ImportedId};
+use crate::checks::foreign_import::ImportedId;
+use crate::checks::{self};
 use crate::dependents::{Dependent, Dependents};
 use crate::draft::Draft;
 use crate::{Consequence, Finding, Label, Rule, Severity, matching, volatility};
@@ -35,7 +36,7 @@ impl RootReport {
 pub(crate) struct Analysis<'m, 'a> {
     pub model: &'m Model<'a>,
     pub catalog: &'m Catalog,
-    by_type: IndexMap<&'a str, Vec<&'a Instance<'a>>, rustc_hash::FxBuildHasher>,
+    by_type: IndexMap<&'a str, Vec<&'a Instance<'a>>, FxBuildHasher>,
     imports: FxHashMap<usize, Vec<Import<'a>>>,
     graph: OnceCell<ChangeGraph<'m, 'a>>,
     dependents: OnceCell<Dependents>,
@@ -123,10 +124,10 @@ impl<'m, 'a> Analysis<'m, 'a> {
                     action: Action::Update,
                     because_of: Some(instance.address()),
                 }),
-                Dependent::Repetition(index) => note_failing_plan(&mut finding, &self.model.repetitions[index]),
+                Dependent::PendingKeys(index) => note_failing_plan(&mut finding, &self.model.pending_keys[index]),
             }
         }
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         finding.consequences = resources
             .chain(outputs)
             .chain(finding.consequences)
@@ -175,12 +176,12 @@ pub fn analyse(model: &Model, catalog: &Catalog) -> RootReport {
     RootReport { findings, skipped: Vec::from_iter(cut_short), imported: checks::foreign_import::unique_ids(model) }
 }
 
-fn note_failing_plan(finding: &mut Finding, repetition: &Repetition) {
+fn note_failing_plan(finding: &mut Finding, keys: &PendingKeys) {
     const START: &str = "Such a plan then fails";
     if !finding.notes.iter().any(|note| note.starts_with(START)) {
-        let (name, block) = (&repetition.written.name, repetition.block.labels.join("."));
+        let (name, block) = (&keys.written.name, keys.block.labels.join("."));
         finding.notes.push(format!("{START}, because `{name}` of {block} cannot be known."));
-        finding.relate(Label::new(repetition.written.name_span, "then unknown, which fails the plan"));
+        finding.relate(Label::new(keys.written.name_span, "then unknown, which fails the plan"));
     }
 }
 

@@ -10,8 +10,8 @@ use tfsettle_engine::value::PendingReads;
 pub enum Dependent {
     /// The root output with this index is unknown.
     Output(usize),
-    /// The `count` or `for_each` with this index in [`Model::repetitions`] is unknown, so the plan fails.
-    Repetition(usize),
+    /// The `count` or `for_each` with this index in [`Model::pending_keys`] is unknown, so the plan fails.
+    PendingKeys(usize),
 }
 
 /// By the id of the instance that they read.
@@ -21,10 +21,10 @@ impl Dependents {
     pub fn new(model: &Model) -> Self {
         let outputs = model.outputs.iter().enumerate().filter(|_| !model.root.is_library);
         let outputs = outputs.map(|(index, output)| (Dependent::Output(index), model.heap.contents(output.value)));
-        let repetitions =
-            model.repetitions.iter().enumerate().map(|(index, one)| (Dependent::Repetition(index), one.flow));
+        let pending_keys =
+            model.pending_keys.iter().enumerate().map(|(index, one)| (Dependent::PendingKeys(index), one.flow));
         let (mut by_instance, mut reads) = (FxHashMap::<_, Vec<_>>::default(), PendingReads::default());
-        for (dependent, flow) in outputs.chain(repetitions) {
+        for (dependent, flow) in outputs.chain(pending_keys) {
             for read in reads.of(model.heap, flow) {
                 by_instance.entry(read.instance.id).or_default().push(dependent);
             }

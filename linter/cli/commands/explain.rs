@@ -5,11 +5,12 @@ use tfsettle_rules::catalog::{Catalog, Row, wildcard_match};
 use tfsettle_rules::{ProviderFacts, Rule};
 
 use super::pages;
+use crate::config::Configuration;
 use crate::{Failure, Outcome, terminal};
 
 pub fn run(name: &str) -> Result<Outcome, Failure> {
     let here = dunce::canonicalize(".").map_err(Failure::at("read", ".".as_ref()))?;
-    let catalog = crate::config::Configuration::default().of(&here)?.catalog.clone();
+    let catalog = Configuration::default().of(&here)?.catalog.clone();
     let page = match (Rule::from_name(name), catalog.get(name)) {
         (Some(rule), _) => pages::rule(rule),
         (_, Some(row)) => pages::row(row, "#"),

@@ -12,22 +12,6 @@ pub fn rule(rule: Rule) -> String {
     format!("# {}\n\n{}.\n\n{}", rule.name(), rule.summary(), rule.page())
 }
 
-/// A row's text with general words in place of what a finding would fill in.
-fn general(row: &Row, text: &str) -> String {
-    let name = |names: &[String]| format!("`{}`", names.first().map_or("", String::as_str));
-    let own = name(if row.modules.is_empty() { &row.types } else { &row.modules });
-    let other = row.with.as_ref().map_or(String::new(), |with| name(&with.types));
-    let fillers = [
-        ("{self}", own.as_str()),
-        ("{other}", &other),
-        ("{attribute}", &row.attribute[0]),
-        ("{key}", "KEY"),
-        ("{match}", "…"),
-        ("{value}", "the value"),
-    ];
-    fillers.iter().fold(text.to_owned(), |text, (name, filler)| text.replace(name, filler))
-}
-
 fn code_list(names: &[String]) -> String {
     names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
@@ -40,7 +24,8 @@ pub fn row(row: &Row, heading: &str) -> String {
         Evidence::Source => "the source code",
         Evidence::Reported => "users' reports",
     };
-    let mut page = format!("{heading} {}\n\n{}. {}\n\n", row.id, general(row, &row.message), general(row, &row.why));
+    let mut page =
+        format!("{heading} {}\n\n{}. {}\n\n", row.id, row.in_general(&row.message), row.in_general(&row.why));
     let _ = writeln!(page, "- Rule: `{}`, at most {}", row.rule.name(), row.highest_severity().name());
     let _ = writeln!(
         page,
@@ -54,7 +39,7 @@ pub fn row(row: &Row, heading: &str) -> String {
     }
     let _ = writeln!(page, "- Versions: {}\n- Evidence: {evidence}", row.affected_versions());
     page.extend(row.sources.iter().map(|source| format!("- Source: <{source}>\n")));
-    let _ = write!(page, "\nTo fix it, {}.\n", general(row, &row.advice));
+    let _ = write!(page, "\nTo fix it, {}.\n", row.in_general(&row.advice));
     for (title, example) in
         [("Bad", &row.bad), ("Good", &row.good)].into_iter().filter(|(_, example)| !example.is_empty())
     {
@@ -73,7 +58,7 @@ pub fn subject(name: &str, rows: &[&Row]) -> String {
             row.id,
             row.rule.name(),
             row.affected_versions(),
-            general(row, &row.message)
+            row.in_general(&row.message)
         );
     }
     page += if rows.is_empty() {

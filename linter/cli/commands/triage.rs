@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use tfsettle_engine::Workspace;
+use tfsettle_engine::{Root, Workspace};
 
 use crate::arguments::Triage as Arguments;
 use crate::config::Configuration;
@@ -35,7 +35,7 @@ pub fn run(arguments: &Arguments) -> Result<Outcome, Failure> {
     };
     let mut roots = scan.roots(&folder, false, &settings);
     // The plan does not say which of several environments it is for.
-    let root = if roots.len() == 1 { roots.remove(0).1 } else { tfsettle_engine::Root { folder, ..common.clone() } };
+    let root = if roots.len() == 1 { roots.remove(0).1 } else { Root { folder, ..common.clone() } };
 
     scan.with_model(&root, &settings, |model| {
         let source = Source::new(model, tfsettle_rules::analyse(model, &settings.catalog).findings);

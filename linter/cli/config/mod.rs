@@ -3,9 +3,13 @@
 mod environments;
 mod file;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+pub use environments::Environment;
+pub use file::read_rows;
+use file::{ConfigFile, Level};
 use rustc_hash::FxHashMap;
 use tfsettle_engine::installed::Located;
 use tfsettle_engine::module::ModuleSource;
@@ -14,11 +18,7 @@ use tfsettle_engine::version::Constraint;
 use tfsettle_rules::catalog::{Catalog, Row};
 use tfsettle_rules::{Finding, Severity};
 
-pub use environments::Environment;
-pub use file::read_rows;
-
 use crate::Failure;
-use file::{ConfigFile, Level};
 
 pub const CONFIGURATION_FILE: &str = ".tfsettle.toml";
 
@@ -100,8 +100,7 @@ impl Settings {
     }
 
     pub fn assumed_versions(&self) -> Vec<(Name, Constraint)> {
-        let all: std::collections::BTreeMap<_, _> =
-            self.files.iter().flat_map(|file| file.providers.iter().cloned()).collect();
+        let all: BTreeMap<_, _> = self.files.iter().flat_map(|file| file.providers.iter().cloned()).collect();
         all.into_iter().collect()
     }
 

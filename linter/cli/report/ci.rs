@@ -89,6 +89,7 @@ pub fn junit(report: &Report, view: View) -> String {
     let counts = format!("name=\"tfsettle\" tests=\"{}\" failures=\"{failures}\" errors=\"0\"", cases.len());
     let (skipped, cases) = (report.skipped.len(), cases.concat());
     format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  <testsuite {counts} skipped=\"{skipped}\">\n{cases}  </testsuite>\n</testsuites>\n"
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  \
+         <testsuite {counts} skipped=\"{skipped}\">\n{cases}  </testsuite>\n</testsuites>\n"
     )
 }

@@ -1,5 +1,6 @@
 //! A pull-request comment.
 
+use std::cmp::Reverse;
 use std::fmt::Write;
 
 use super::snippet::Snippets;
@@ -28,7 +29,7 @@ fn fence(text: &str, least: usize) -> String {
 pub fn render(report: &Report, view: View) -> String {
     let (mut shown, mut snippets) = (Vec::from_iter(report.shown(view)), Snippets::new(report, false));
     // What does not fit should be the least serious.
-    shown.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    shown.sort_by_key(|finding| Reverse(finding.severity));
     let mut page = format!("## tfsettle\n\n{}\n", summary::totals(report));
     for (index, finding) in shown.iter().enumerate() {
         let snippet = snippets.render(finding, None);

@@ -11,6 +11,7 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use tfsettle_engine::{Skipped, Span, Workspace, files};
 use tfsettle_rules::{Finding, Severity};
@@ -113,7 +114,7 @@ impl<'w> Report<'w> {
             (at.path, at.line, at.column, finding.rule.name(), finding.row.clone())
         });
         // Each workspace of a root skips the same things.
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         skipped.retain(|skip| seen.insert(skip.clone()));
         skipped.sort_by_cached_key(|skip| (self.location(skip.span), skip.reason, skip.detail.clone()));
         fingerprint::assign(self.workspace, &mut findings);

@@ -19,13 +19,19 @@ pub fn render(report: &Report, view: View) -> String {
         })
     };
     let notifications = report.skipped.iter().map(|skip| {
-        json!({"level": "note", "descriptor": {"id": skip.reason.name()}, "message": message(&skip.detail), "locations": [{"physicalLocation": place(report, skip.span)}]})
+        json!({
+            "level": "note",
+            "descriptor": {"id": skip.reason.name()},
+            "message": message(&skip.detail),
+            "locations": [{"physicalLocation": place(report, skip.span)}],
+        })
     });
+    let rules = Vec::from_iter(Rule::ALL.iter().map(rule));
     super::json::pretty(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "tfsettle", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(Rule::ALL.iter().map(rule))}},
+            "tool": {"driver": {"name": "tfsettle", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
             "columnKind": "unicodeCodePoints",
             "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": Vec::from_iter(notifications)}],
             "results": Vec::from_iter(report.shown(view).map(|finding| result(report, finding))),
@@ -36,13 +42,18 @@ pub fn render(report: &Report, view: View) -> String {
 fn result(report: &Report, finding: &Finding) -> Value {
     let labelled =
         |label: &Label| json!({"physicalLocation": place(report, label.span), "message": message(&label.message)});
-    let related = finding.related.iter().enumerate().map(|(index, label)| json!({"id": index, "physicalLocation": place(report, label.span), "message": message(&label.message)}));
+    let related = finding.related.iter().enumerate().map(|(index, label)| {
+        json!({"id": index, "physicalLocation": place(report, label.span), "message": message(&label.message)})
+    });
     let mut result = json!({
         "ruleId": finding.rule.name(),
         "ruleIndex": Rule::ALL.iter().position(|&rule| rule == finding.rule),
         "level": if finding.severity == Severity::Hint { "note" } else { finding.severity.name() },
         "message": message(&format!("{}.\n{}", finding.message, super::details(finding))),
-        "locations": [{"physicalLocation": place(report, finding.primary.span), "logicalLocations": [{"fullyQualifiedName": finding.address}]}],
+        "locations": [{
+            "physicalLocation": place(report, finding.primary.span),
+            "logicalLocations": [{"fullyQualifiedName": finding.address}],
+        }],
         "relatedLocations": Vec::from_iter(related),
         "partialFingerprints": {"tfsettle/v1": finding.fingerprint},
     });

@@ -1,11 +1,14 @@
 //! One finding in full, with its source lines.
 
+use std::cmp::Reverse;
 use std::fmt::Write;
 
 use codespan_reporting::diagnostic::{self, Diagnostic, LabelStyle};
 use codespan_reporting::files::SimpleFiles;
-use codespan_reporting::term::{self, termcolor::Buffer};
+use codespan_reporting::term::termcolor::Buffer;
+use codespan_reporting::term::{self};
 use rustc_hash::{FxHashMap, FxHashSet};
+use textwrap::{Options, WordSeparator, WordSplitter};
 use tfsettle_engine::FileId;
 use tfsettle_engine::changes::Action;
 use tfsettle_rules::{Finding, Label, Severity};
@@ -24,7 +27,7 @@ pub struct Snippets<'r> {
     files: SimpleFiles<String, String>,
     ids: FxHashMap<FileId, usize>,
     /// The first note is the same for all findings of its kind, and is given with the first.
-    given_notes: FxHashSet<String>,
+    given_notes: FxHashSet<(Option<String>, String)>,
 }
 
 impl<'r> Snippets<'r> {
@@ -83,7 +86,9 @@ impl<'r> Snippets<'r> {
     }
 
     fn notes(&mut self, finding: &Finding) -> Vec<String> {
-        let is_new = |(index, note): &(usize, &String)| *index > 0 || self.given_notes.insert(note.to_string());
+        let is_new = |(index, note): &(usize, &String)| {
+            *index > 0 || self.given_notes.insert((finding.row.clone(), note.to_string()))
+        };
         let mut notes: Vec<_> =
             finding.notes.iter().enumerate().filter(is_new).map(|(_, note)| wrap(&printable(note))).collect();
         notes.extend(consequences(finding));
@@ -125,7 +130,7 @@ pub fn consequences(finding: &Finding) -> Option<String> {
     let mut listed = Vec::from_iter(&finding.consequences);
     // A list that is cut keeps what does the most harm.
     if listed.len() > CONSEQUENCES_LISTED {
-        listed[1..].sort_by_key(|one| std::cmp::Reverse(one.action));
+        listed[1..].sort_by_key(|one| Reverse(one.action));
     }
     for one in listed.iter().take(CONSEQUENCES_LISTED) {
         let sign = match one.action {
@@ -139,12 +144,13 @@ pub fn consequences(finding: &Finding) -> Option<String> {
     Some(if more > 0 { format!("{text}\n      and {more} more") } else { text })
 }
 
+/// Short code is kept on one line, so that it can be copied.
 pub fn wrap(text: &str) -> String {
-    textwrap::fill(
-        text,
-        textwrap::Options::new(NOTE_WIDTH)
-            .break_words(false)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation)
-            .word_separator(textwrap::WordSeparator::AsciiSpace),
-    )
+    let bind = |(index, part): (usize, &str)| match index % 2 == 1 && part.len() < NOTE_WIDTH / 2 {
+        true => part.replace(' ', "\u{a0}"),
+        false => part.to_owned(),
+    };
+    let bound = Vec::from_iter(text.split('`').enumerate().map(bind)).join("`");
+    let options = Options::new(NOTE_WIDTH).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::fill(&bound, options.word_separator(WordSeparator::AsciiSpace)).replace('\u{a0}', " ")
 }

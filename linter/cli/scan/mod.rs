@@ -11,7 +11,9 @@ use std::sync::Arc;
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
+use root::Analysed;
 use rustc_hash::FxHashSet;
+use selection::Selection;
 use tfsettle_engine::module::Module;
 use tfsettle_engine::module_graph::ModuleGraph;
 use tfsettle_engine::{Root, Workspace};
@@ -20,8 +22,6 @@ use crate::Failure;
 use crate::config::Configuration;
 use crate::remote::cache::Cache;
 use crate::report::Report;
-use root::Analysed;
-use selection::Selection;
 
 #[derive(Clone, Copy)]
 pub struct Scan<'s> {

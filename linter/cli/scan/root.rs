@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use tfsettle_engine::installed::{Located, RemoteModules};
 use tfsettle_engine::model::{Assignment, WorkspaceNames};
 use tfsettle_engine::module::ModuleSource;
-use tfsettle_engine::syntax::SyntaxError;
+use tfsettle_engine::syntax::{Document, SyntaxError};
 use tfsettle_engine::version::Constraint;
 use tfsettle_engine::{Context, FileId, Model, Root, SkipReason, Skipped, Span, Storage, limits};
 use tfsettle_rules::{Finding, ProviderFacts, RootReport, Severity};
@@ -75,9 +75,7 @@ impl Scan<'_> {
             root.assumed_versions.extend(settings.assumed_versions());
             let read = |path: &PathBuf| match self.workspace.read(path) {
                 Ok(source) => self.workspace.document(&source),
-                Err(error) => {
-                    tfsettle_engine::syntax::Document::unreadable(self.workspace.unreadable(path, &error)).into()
-                }
+                Err(error) => Document::unreadable(self.workspace.unreadable(path, &error)).into(),
             };
             root.variables.splice(..0, environment.variable_files.iter().map(|path| Assignment::File(read(path))));
             root.workspace_name = root.workspace_name.or(environment.workspace);
@@ -125,7 +123,8 @@ impl Scan<'_> {
         let mut all = combine(names.into_par_iter().map(run).collect(), true);
         if let Some(first) = excess.first() {
             let detail = format!(
-                "this root names more workspaces than the limit of {}; from {first:?} on they are checked only with `--workspace`",
+                "this root names more workspaces than the limit of {}; \
+                 from {first:?} on they are checked only with `--workspace`",
                 limits::WORKSPACES
             );
             all.skipped.push(Skipped { reason: SkipReason::Limit, detail, span: self.start_of(&root.folder) });

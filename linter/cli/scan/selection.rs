@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use tfsettle_engine::Workspace;
-use tfsettle_engine::discover;
 use tfsettle_engine::installed::LOCK_FILE;
 use tfsettle_engine::module::{Module, ModuleSource, TERRAGRUNT_FILE};
 use tfsettle_engine::module_graph::{self, ModuleGraph};
+use tfsettle_engine::{Workspace, discover};
 
 use crate::Failure;
 use crate::config::{CONFIGURATION_FILE, Configuration};

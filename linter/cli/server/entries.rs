@@ -1,5 +1,6 @@
 //! The findings that the client has been told of, in its own terms, so that they outlive the analysis.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -37,7 +38,13 @@ impl Entry {
             Severity::Warning => 2,
             Severity::Hint => 4,
         };
-        let diagnostic = json!({"source": "tfsettle", "code": finding.rule.name(), "severity": severity, "message": finding.message, "relatedInformation": Vec::from_iter(related)});
+        let diagnostic = json!({
+            "source": "tfsettle",
+            "code": finding.rule.name(),
+            "severity": severity,
+            "message": finding.message,
+            "relatedInformation": Vec::from_iter(related),
+        });
         let action = |fix: &Fix| {
             let (mut changes, mut paths) = (BTreeMap::<String, Vec<Value>>::new(), Vec::new());
             for edit in &fix.edits {
@@ -136,7 +143,7 @@ impl Entries {
     /// One for each place and name, whichever roots found it.
     pub fn by_file(&self) -> BTreeMap<&Path, Vec<&Entry>> {
         let mut all: Vec<&Entry> = self.0.iter().rev().collect();
-        all.sort_by_key(|entry| (&entry.path, entry.range.start, &entry.name, std::cmp::Reverse(entry.severity)));
+        all.sort_by_key(|entry| (&entry.path, entry.range.start, &entry.name, Reverse(entry.severity)));
         all.dedup_by_key(|entry| (&entry.path, entry.range.start, &entry.name));
         all.chunk_by(|a, b| a.path == b.path).map(|in_file| (in_file[0].path.as_path(), in_file.to_vec())).collect()
     }

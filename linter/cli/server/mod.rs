@@ -7,14 +7,14 @@ mod state;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use entries::Entry;
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use positions::{Client, Document, Position, Range, path_of};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use state::State;
 
 use crate::{Failure, Outcome};
-use entries::Entry;
-use positions::{Client, Document, Position, Range, path_of};
-use state::State;
 
 const WATCHED: [&str; 2] = ["**/*.{tf,tofu,tfvars,hcl,tftpl,tpl,json,yaml,yml,sh}", "**/.tfsettle.toml"];
 
@@ -51,7 +51,8 @@ pub fn run() -> Result<Outcome, Failure> {
     };
     if parameters["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
         let watchers = WATCHED.map(|glob| json!({"globPattern": glob}));
-        let registration = json!({"id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": {"watchers": watchers}});
+        let method = "workspace/didChangeWatchedFiles";
+        let registration = json!({"id": "files", "method": method, "registerOptions": {"watchers": watchers}});
         server.send(Request::new(
             0.into(),
             "client/registerCapability".to_owned(),

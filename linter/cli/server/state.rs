@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 use tfsettle_engine::Workspace;
+use tfsettle_rules::Finding;
 
 use super::entries::{Entries, Entry};
 use super::positions::Client;
-use crate::config::Configuration;
+use crate::config::{CONFIGURATION_FILE, Configuration};
 use crate::remote::cache::Cache;
 use crate::scan::selection::{Selection, workspace_of};
 use crate::scan::{Scan, inputs};
@@ -58,7 +59,7 @@ impl State {
         let is_near =
             |path: &PathBuf| self.client.open.keys().chain(&shown).any(|known| known.starts_with(workspace_of(path)));
         let (settings, files): (Vec<_>, Vec<_>) =
-            paths.into_iter().filter(is_near).partition(|path| path.ends_with(crate::config::CONFIGURATION_FILE));
+            paths.into_iter().filter(is_near).partition(|path| path.ends_with(CONFIGURATION_FILE));
         self.changed.extend(files.into_iter().chain(self.client.open.keys().cloned()));
         self.changed.extend(shown.iter().filter(|_| !settings.is_empty()).map(|folder| folder.join("main.tf")));
     }
@@ -100,7 +101,7 @@ impl State {
             baseline::apply(&path, &mut report)?;
         }
         let tops = selection.workspaces.iter().chain(self.client.folders()).collect::<Vec<_>>();
-        let entry = |finding: &tfsettle_rules::Finding| {
+        let entry = |finding: &Finding| {
             let fix =
                 finding.fix.as_ref().filter(|fix| fixing::is_editable(&self.workspace, fix, tops.iter().copied()));
             Entry::new(&self.client, &report, finding, fix)

@@ -1,5 +1,7 @@
 //! The rows, the rule pages, and the documentation that is generated from them.
 
+use tfsettle_rules::catalog::Catalog;
+
 use crate::project::{Project, repository};
 
 #[test]
@@ -10,7 +12,7 @@ fn every_example_does_what_it_says() {
 
 #[test]
 fn every_row_has_a_source() {
-    for row in tfsettle_rules::catalog::Catalog::default().all() {
+    for row in Catalog::default().all() {
         assert!(
             !row.sources.is_empty() && row.sources.iter().all(|source| source.starts_with("https://")),
             "{}",

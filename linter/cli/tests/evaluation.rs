@@ -1,6 +1,7 @@
 //! Known results, compared with those of `tofu console`.
 
 use tfsettle_engine::{Context, Root, Storage, Workspace};
+use tfsettle_rules::ProviderFacts;
 
 use crate::project::{Project, repository};
 
@@ -10,7 +11,7 @@ pub fn outputs(project: &Project) -> Vec<String> {
     workspace.allow(project.path(""));
     let root = Root { folder: project.path(""), ..Root::default() };
     let model = tfsettle_engine::evaluate(
-        Context { workspace: &workspace, facts: &tfsettle_rules::ProviderFacts, remote: &() },
+        Context { workspace: &workspace, facts: &ProviderFacts, remote: &() },
         &root,
         &storage,
     );

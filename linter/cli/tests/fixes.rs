@@ -1,6 +1,8 @@
 //! `check --fix` and `--diff`.
 
-use crate::project::{NONE, Project, entries, list, text};
+use tfsettle_rules::catalog::Catalog;
+
+use crate::project::{NONE, Project, VOLATILE, entries, list, text};
 
 const ALL: [&str; 2] = ["--fix", "--unsafe-fixes"];
 
@@ -40,7 +42,7 @@ fn every_case_with_a_fix_is_cured() {
 
 #[test]
 fn every_row_with_a_fix_is_cured() {
-    let catalog = tfsettle_rules::catalog::Catalog::default();
+    let catalog = Catalog::default();
     let rows = catalog.all().into_iter().filter(|row| row.fix.is_some());
     assert!(rows.filter(|row| assert_fixes_work(&Project::new(&row.bad), &row.id)).count() >= 40);
 }
@@ -64,7 +66,7 @@ fn line_ends_and_the_byte_order_mark_are_kept() {
 #[test]
 fn a_block_on_one_line_is_opened_up() {
     let expected = "resource \"terraform_data\" \"stamp\" {\n  input = timestamp()\n\n  lifecycle {\n    ignore_changes = [input]\n  }\n}\n";
-    assert_eq!(fixed(crate::project::VOLATILE, &ALL), expected);
+    assert_eq!(fixed(VOLATILE, &ALL), expected);
 }
 
 #[test]
@@ -86,7 +88,7 @@ fn a_configured_attribute_is_not_passed_through_a_local() {
 
 #[test]
 fn a_diff_changes_nothing_and_a_download_is_never_edited() {
-    let project = Project::new(crate::project::VOLATILE);
+    let project = Project::new(VOLATILE);
     let run = project.run(&["check", "--diff", "--unsafe-fixes"]);
     assert!(
         run.code == 1 && run.out.starts_with("--- a/main.tf\n+++ b/main.tf\n") && run.err.contains("check that"),
@@ -94,9 +96,9 @@ fn a_diff_changes_nothing_and_a_download_is_never_edited() {
         run.out,
         run.err
     );
-    assert_eq!(project.read("main.tf"), crate::project::VOLATILE);
+    assert_eq!(project.read("main.tf"), VOLATILE);
 
-    project.write(".terraform/modules/m/main.tf", crate::project::VOLATILE);
+    project.write(".terraform/modules/m/main.tf", VOLATILE);
     project.write(
         ".terraform/modules/modules.json",
         r#"{"Modules": [{"Key": "m", "Source": "acme/m/aws", "Dir": ".terraform/modules/m"}]}"#,
@@ -104,7 +106,7 @@ fn a_diff_changes_nothing_and_a_download_is_never_edited() {
     for source in ["acme/m/aws", "./.terraform/modules/m"] {
         project.write("main.tf", format!("module \"m\" {{ source = \"{source}\" }}\n"));
         assert_eq!(project.alarms(&ALL).len(), 1);
-        assert_eq!(project.read(".terraform/modules/m/main.tf"), crate::project::VOLATILE);
+        assert_eq!(project.read(".terraform/modules/m/main.tf"), VOLATILE);
     }
 }
 

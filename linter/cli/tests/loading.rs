@@ -60,6 +60,8 @@ fn files_as_people_save_them_give_the_same_result() {
     for text in [format!("\u{feff}{SWITCHED}"), SWITCHED.replace('\n', "\r\n"), SWITCHED.trim_end().to_owned()] {
         assert_eq!(shown(&text), clean);
     }
+    assert!(shown(&SWITCHED.replace('\n', "\r")).contains("save the file with LF or CRLF"));
+    assert!(shown(&format!("# note\n{SWITCHED}").replace('\n', "\r")).contains("the rest of the file is one comment"));
     let latin = Project::new("");
     latin.write("main.tf", [VOLATILE.as_bytes(), b"# caf\xe9\n"].concat());
     assert_eq!(latin.alarms(&[]), ["error volatile-value main.tf:1"]);

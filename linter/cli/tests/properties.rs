@@ -1,5 +1,6 @@
 //! Changes that mean nothing to Terraform change no finding. Each is made, from a seed, to all the cases at once.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
@@ -63,7 +64,7 @@ fn around_names(mut text: String, mut filler: impl FnMut() -> [&'static str; 2])
     for block in &syntax::parse(FileId::default(), &text).blocks {
         block.body.each_attribute(&mut |attribute: &Attribute| names.push(attribute.name_span.range()));
     }
-    names.sort_by_key(|name| std::cmp::Reverse(name.start));
+    names.sort_by_key(|name| Reverse(name.start));
     for name in names {
         let [before, after] = filler();
         text.insert_str(name.end, after);

@@ -41,7 +41,10 @@ fn the_cascade_has_two_causes_in_every_form() {
         let plan = std::fs::read_to_string(repository("testdata/plans").join(name)).unwrap();
         let pasted =
             |prefix: &str| plan.lines().map(|line| format!("{prefix}\u{1b}[1m{line}\u{1b}[0m\r\n")).collect::<String>();
-        let mut forms = vec![plan.clone(), format!("\u{feff}{plan}")];
+        let mut forms = vec![plan.clone(), format!("\u{feff}{plan}"), format!("```\n{plan}\n```\n")];
+        if name.ends_with("txt") {
+            forms.extend([plan.replace(' ', "\u{a0}"), plan.replace('\n', "\r")]);
+        }
         forms.extend(
             ["2026-01-02T03:04:05.1234567Z ", "[03:04:05] ", "plan\tRun\t2026-01-02T03:04:05Z "]
                 .map(pasted)

@@ -1,5 +1,6 @@
 //! What kind of change something is. When in doubt it is a real one.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -57,7 +58,9 @@ const ORDERED: [&str; 12] = [
 
 /// What `timestamp()`, `uuid()` and `bcrypt()` give.
 static VOLATILE_LOOK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z|^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$|\$2a\$[0-9]{2}\$").expect("the pattern is fixed")
+    let time = "[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z";
+    let (uuid, hash) = ("^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$", r"\$2a\$[0-9]{2}\$");
+    Regex::new(&[time, uuid, hash].join("|")).expect("the pattern is fixed")
 });
 
 pub fn looks_volatile(node: &Node) -> bool {
@@ -147,7 +150,10 @@ impl<'j> Judge<'j, '_> {
             self.findings(change)
                 .any(|finding| finding.row.as_ref() == Some(&row.id) && finding.severity == Severity::Error)
         };
-        let only_removes = !matches!((before, after), (Node::List(old), Node::List(new)) if new.iter().any(|item| !old.contains(item)));
+        let only_removes = match (before, after) {
+            (Node::List(old), Node::List(new)) => new.iter().all(|item| old.contains(item)),
+            _ => true,
+        };
         match rows.iter().find(is_blamed).and_then(|row| kind_of(row.rule)) {
             _ if before.is_reordering_of(after) => {
                 if is_ordered {
@@ -224,9 +230,7 @@ fn typed(value: &serde_json::Value) -> Node {
 fn as_policy(node: &Node) -> Node {
     match node {
         Node::List(items) if items.len() == 1 => as_policy(&items[0]),
-        Node::List(items) => {
-            Node::List(items.iter().map(as_policy).collect::<std::collections::BTreeSet<_>>().into_iter().collect())
-        }
+        Node::List(items) => Node::List(items.iter().map(as_policy).collect::<BTreeSet<_>>().into_iter().collect()),
         Node::Map(fields) => Node::Map(
             fields
                 .iter()

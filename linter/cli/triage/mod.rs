@@ -9,14 +9,16 @@ mod recurrence;
 pub mod render;
 pub mod source;
 
-use rustc_hash::FxHashMap;
-use tfsettle_engine::Span;
-use tfsettle_rules::catalog::Row;
-use tfsettle_rules::{Finding, ProviderFacts, Rule};
+use std::sync::LazyLock;
 
 use kinds::{Judge, Kind};
 use plan::{Action, Change, Difference, Plan};
 use recurrence::{Earlier, Recurrence};
+use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tfsettle_engine::{Facts, Span};
+use tfsettle_rules::catalog::Row;
+use tfsettle_rules::{Finding, ProviderFacts, Rule};
 
 pub fn read(bytes: &[u8]) -> Result<Plan, String> {
     if bytes.starts_with(b"PK\x03\x04") {
@@ -29,8 +31,10 @@ pub fn read(bytes: &[u8]) -> Result<Plan, String> {
     }
     let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{feff}').trim_start();
-    // A CI wrapper may print its command first.
-    match text.find("{\"format_version\"").or(text.starts_with('{').then_some(0)) {
+    // A CI wrapper may print its command first, and a chat puts a fence around it.
+    static OPENING: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"\{(\r?\n *)?"format_version":"#).expect("the pattern is fixed"));
+    match OPENING.find(text).map(|opening| opening.start()).or(text.starts_with('{').then_some(0)) {
         Some(start) => from_json::read(&text[start..]),
         None => from_text::read(text),
     }
@@ -86,7 +90,7 @@ pub fn causes<'t>(judge: &Judge<'t, '_>, earlier: Option<&'t Plan>) -> Vec<Cause
     };
 
     // Drift that the plan does not undo is only a note, unless another change takes over its new value.
-    let planned: rustc_hash::FxHashSet<&str> = plan.changes.iter().map(|change| change.address.as_str()).collect();
+    let planned: FxHashSet<&str> = plan.changes.iter().map(|change| change.address.as_str()).collect();
     let mut notes: Vec<Cause> =
         plan.drift.iter().filter(|one| !planned.contains(one.address.as_str())).map(|one| note(judge, one)).collect();
     let moved = notes
@@ -140,9 +144,7 @@ fn describe<'t>(
     if differences.is_empty() {
         differences = change.differences();
         let is_argument = |one: &Difference| {
-            one.path
-                .first()
-                .is_none_or(|name| !tfsettle_engine::Facts::is_computed_only(&ProviderFacts, &change.type_name(), name))
+            one.path.first().is_none_or(|name| !Facts::is_computed_only(&ProviderFacts, &change.type_name(), name))
         };
         differences.retain(is_argument);
     }

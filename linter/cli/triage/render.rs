@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 
+use rustc_hash::FxHashSet;
 use serde_json::json;
 use tfsettle_rules::{Finding, Label, ProviderFacts, Rule, Severity};
 
-use super::Cause;
 use super::kinds::Kind;
 use super::plan::{Action, Difference, Plan, without_keys};
+use super::{Cause, Consequence};
 use crate::report::snippet::{self, Snippets};
 use crate::report::{self, Report, markdown};
 use crate::terminal::{counted, printable};
@@ -68,7 +69,7 @@ impl Triage<'_> {
     }
 
     fn settled(&self) -> Vec<&str> {
-        let again: rustc_hash::FxHashSet<&str> = self
+        let again: FxHashSet<&str> = self
             .plan
             .changes
             .iter()
@@ -121,22 +122,7 @@ impl Triage<'_> {
         tree.extend(
             cause.rival.map(|other| printable(&format!("    it undoes what {other} did in the first plan")) + "\n"),
         );
-        let mut rails: Vec<&str> = Vec::new();
-        for (index, one) in cause.consequences.iter().enumerate() {
-            let after = cause.consequences[index + 1..].iter().find(|next| next.depth <= one.depth);
-            let has_sibling = after.is_some_and(|next| next.depth == one.depth);
-            rails.truncate(one.depth - 1);
-            let indent = rails[..rails.len().min(MAX_INDENT)].concat();
-            let (branch, rail) = if has_sibling { ('├', "│  ") } else { ('└', "   ") };
-            rails.push(rail);
-            let doubt = if one.is_guess { " (probably)" } else { "" };
-            let _ = writeln!(
-                tree,
-                "    {indent}{branch}─ {} {}{doubt}",
-                sign(one.change.action),
-                printable(&one.change.address)
-            );
-        }
+        tree += &branches(&cause.consequences);
         match (cause.finding, cause.row, cause.place) {
             (Some(finding), ..) => {
                 tree += &format!(
@@ -148,7 +134,7 @@ impl Triage<'_> {
             (None, Some(row), _) => {
                 tree += &format!(
                     "    {}\n    See `tfsettle explain {}`.\n",
-                    snippet::wrap(&row.why.replace("{self}", "it")).replace('\n', "\n    "),
+                    snippet::wrap(&printable(&row.in_general(&row.why))).replace('\n', "\n    "),
                     row.id
                 )
             }
@@ -175,7 +161,9 @@ impl Triage<'_> {
         let cause = |cause: &Cause| {
             let attributes: indexmap::IndexSet<String> =
                 cause.differences.iter().map(|one| one.path.join(".")).collect();
-            let consequences = cause.consequences.iter().map(|one| json!({"address": one.change.address, "action": one.change.action.name(), "certain": !one.is_guess}));
+            let consequences = cause.consequences.iter().map(|Consequence { change, is_guess, .. }| {
+                json!({"address": change.address, "action": change.action.name(), "certain": !is_guess})
+            });
             json!({
                 "address": cause.change.address,
                 "kind": cause.kind,
@@ -200,6 +188,21 @@ impl Triage<'_> {
             &json!({"version": 1, "causes": Vec::from_iter(self.causes.iter().map(cause)), "summary": summary}),
         )
     }
+}
+
+fn branches(consequences: &[Consequence]) -> String {
+    let (mut text, mut rails) = (String::new(), Vec::new());
+    for (index, one) in consequences.iter().enumerate() {
+        let after = consequences[index + 1..].iter().find(|next| next.depth <= one.depth);
+        let has_sibling = after.is_some_and(|next| next.depth == one.depth);
+        rails.truncate(one.depth - 1);
+        let indent = rails[..rails.len().min(MAX_INDENT)].concat();
+        let (branch, rail) = if has_sibling { ('├', "│  ") } else { ('└', "   ") };
+        rails.push(rail);
+        let (sign, doubt) = (sign(one.change.action), if one.is_guess { " (probably)" } else { "" });
+        let _ = writeln!(text, "    {indent}{branch}─ {sign} {}{doubt}", printable(&one.change.address));
+    }
+    text
 }
 
 fn sign(action: Action) -> &'static str {
@@ -235,7 +238,8 @@ fn suggestion(cause: &Cause) -> Option<String> {
         lookups.into_iter().filter_map(known).map(|(argument, value)| format!("    {argument} = {value}\n")).collect();
     Some(format!(
         "Objects of this kind are usually shared. If something else manages this one, read it and let go of it:\n  \
-         data \"{type_name}\" \"{name}\" {{\n{arguments}  }}\n  removed {{\n    from = {type_name}.{name}\n    lifecycle {{\n      destroy = false\n    }}\n  }}\n\
+         data \"{type_name}\" \"{name}\" {{\n{arguments}  }}\n  \
+         removed {{\n    from = {type_name}.{name}\n    lifecycle {{\n      destroy = false\n    }}\n  }}\n\
          Before Terraform 1.7 or OpenTofu 1.10, run `state rm` in place of `removed`."
     ))
 }

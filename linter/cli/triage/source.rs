@@ -1,8 +1,10 @@
 //! What the source adds: who feeds whom, which values are volatile, and the findings.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 use tfsettle_engine::changes::{self, ChangeGraph};
-use tfsettle_engine::model::Instance;
+use tfsettle_engine::model::{Instance, Output};
 use tfsettle_engine::value::{Marks, Value};
 use tfsettle_engine::{Model, Span};
 use tfsettle_rules::{Finding, Rule, Severity};
@@ -23,7 +25,7 @@ impl<'m, 'a> Source<'m, 'a> {
         let loose = model.instances.iter().rev().map(|&one| (without_keys(&one.address()), one));
         let instances = loose.chain(model.instances.iter().map(|&one| (one.address(), one))).collect();
         findings.retain(|finding| finding.rule != Rule::DeferredRead && finding.severity > Severity::Hint);
-        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        findings.sort_by_key(|finding| Reverse(finding.severity));
         let mut by_address: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (index, finding) in findings.iter().enumerate() {
             let direct = finding.consequences.iter().filter(|one| one.because_of.is_none()).map(|one| &one.address);
@@ -48,7 +50,7 @@ impl<'m, 'a> Source<'m, 'a> {
         self.instance(address).is_some() || self.output(address).is_some()
     }
 
-    fn output(&self, address: &str) -> Option<&tfsettle_engine::model::Output<'a>> {
+    fn output(&self, address: &str) -> Option<&Output<'a>> {
         self.model.outputs.iter().find(|output| address.strip_prefix("output.") == Some(output.block.label(0)))
     }
 

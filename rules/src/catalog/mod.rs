@@ -1,14 +1,15 @@
 //! The catalogue: causes as data. The built-in rows are compiled in and parsed on first use.
 
+mod condition;
 mod row;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
+pub use condition::{Condition, Pattern, Scalar, State};
+pub use row::{Confidence, Effect, Evidence, Link, Related, Row, RowFix, Versions};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use tfsettle_engine::module::ModuleSource;
-
-pub use row::*;
 
 struct Indexed {
     id: &'static str,

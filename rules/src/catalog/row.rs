@@ -1,12 +1,9 @@
 //! The format of a row. `docs/writing-rows.md` explains it to authors.
 
-use std::sync::OnceLock;
-
-use regex::Regex;
 use serde::{Deserialize, Deserializer};
-use tfsettle_engine::version::Constraint;
+use tfsettle_engine::version::{Constraint, InvalidVersion};
 
-use crate::matching::Check;
+use super::Condition;
 use crate::{Rule, Severity};
 
 #[derive(Debug, Deserialize)]
@@ -92,7 +89,7 @@ pub struct Versions {
 }
 
 impl TryFrom<String> for Versions {
-    type Error = tfsettle_engine::version::InvalidVersion;
+    type Error = InvalidVersion;
 
     fn try_from(written: String) -> Result<Self, Self::Error> {
         Ok(Versions { range: written.parse()?, written })
@@ -133,105 +130,6 @@ pub struct Link {
     pub all_except: Option<Vec<String>>,
 }
 
-/// Every test that is given must hold for some value at the path.
-#[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Condition {
-    pub at: Option<String>,
-    pub default: Option<serde_json::Value>,
-
-    pub is: Option<State>,
-    pub min_count: Option<usize>,
-    pub max_count: Option<usize>,
-    pub key: Option<Pattern>,
-    pub same_as: Option<String>,
-    pub differs_from: Option<String>,
-    pub check: Option<Check>,
-
-    #[serde(deserialize_with = "one_or_many")]
-    pub equals: Vec<Scalar>,
-    #[serde(deserialize_with = "one_or_many")]
-    pub not_equals: Vec<Scalar>,
-    pub matches: Option<Pattern>,
-    pub not_matches: Option<Pattern>,
-    pub above: Option<f64>,
-    pub below: Option<f64>,
-    pub not_among: Option<String>,
-    #[serde(deserialize_with = "one_or_many")]
-    pub made_by: Vec<String>,
-    #[serde(deserialize_with = "one_or_many")]
-    pub refers_to: Vec<String>,
-    #[serde(deserialize_with = "one_or_many")]
-    pub mentions: Vec<String>,
-    /// Conditions on the resource that `refers_to` or `mentions` found.
-    pub whose: Vec<Condition>,
-    /// Conditions that hold together in one block or element.
-    pub has: Vec<Condition>,
-
-    /// A provider's constraints allow some version in this range.
-    pub provider_allows: std::collections::BTreeMap<String, Versions>,
-    pub any: Vec<Condition>,
-    pub all: Vec<Condition>,
-    pub not: Option<Box<Condition>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum State {
-    Set,
-    Unset,
-    /// Set to something other than an empty string or collection.
-    Filled,
-    Empty,
-}
-
-/// A string, number or boolean, in the spelling that Terraform converts it to.
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "serde_json::Value")]
-pub struct Scalar(pub String);
-
-impl TryFrom<serde_json::Value> for Scalar {
-    type Error = &'static str;
-
-    fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
-        match value {
-            serde_json::Value::String(text) => Ok(Scalar(text)),
-            serde_json::Value::Bool(_) | serde_json::Value::Number(_) => Ok(Scalar(value.to_string())),
-            _ => Err("expected a string, a number or a boolean"),
-        }
-    }
-}
-
-/// A regular expression, compiled when first used.
-#[derive(Debug, Deserialize)]
-#[serde(from = "String")]
-pub struct Pattern {
-    pub written: String,
-    compiled: OnceLock<Result<Regex, regex::Error>>,
-}
-
-impl From<String> for Pattern {
-    fn from(written: String) -> Self {
-        Pattern { written, compiled: OnceLock::new() }
-    }
-}
-
-impl Pattern {
-    pub fn compiled(&self) -> &Result<Regex, regex::Error> {
-        self.compiled.get_or_init(|| Regex::new(&self.written))
-    }
-
-    /// The first group of the first match, or all of it.
-    pub fn find<'t>(&self, text: &'t str) -> Option<&'t str> {
-        let found = self.compiled().as_ref().ok().filter(|regex| regex.is_match(text))?.captures(text)?;
-        found.iter().skip(1).flatten().next().or(found.get(0)).map(|group| group.as_str())
-    }
-
-    pub fn is_match(&self, text: &str) -> bool {
-        self.compiled().as_ref().is_ok_and(|regex| regex.is_match(text))
-    }
-}
-
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RowFix {
@@ -245,7 +143,9 @@ pub enum RowFix {
     TagBlocks,
 }
 
-fn one_or_many<'de, D: Deserializer<'de>, T: serde::de::DeserializeOwned>(deserializer: D) -> Result<Vec<T>, D::Error> {
+pub(super) fn one_or_many<'de, D: Deserializer<'de>, T: serde::de::DeserializeOwned>(
+    deserializer: D,
+) -> Result<Vec<T>, D::Error> {
     let items = match serde_json::Value::deserialize(deserializer)? {
         serde_json::Value::Array(items) => items,
         one => vec![one],
@@ -275,6 +175,22 @@ impl Row {
         self.severity.unwrap_or(Severity::Error).min(if is_certain { Severity::Error } else { Severity::Warning })
     }
 
+    /// One of its texts, with general words in place of what a finding would fill in.
+    pub fn in_general(&self, text: &str) -> String {
+        let name = |names: &[String]| format!("`{}`", names.first().map_or("", String::as_str));
+        let own = name(if self.modules.is_empty() { &self.types } else { &self.modules });
+        let other = self.with.as_ref().map_or(String::new(), |with| name(&with.types));
+        let fillers = [
+            ("{self}", own.as_str()),
+            ("{other}", &other),
+            ("{attribute}", &self.attribute[0]),
+            ("{key}", "KEY"),
+            ("{match}", "…"),
+            ("{value}", "the value"),
+        ];
+        fillers.iter().fold(text.to_owned(), |text, (name, filler)| text.replace(name, filler))
+    }
+
     pub fn affected_versions(&self) -> String {
         let ranges: Vec<_> = self.versions.iter().map(|versions| versions.written.as_str()).collect();
         if ranges.is_empty() { "all".to_owned() } else { ranges.join(" or ") }
@@ -301,54 +217,5 @@ impl Row {
             return Err("a link needs `same`, `all_except`, or both `ours` and `theirs`".to_owned());
         }
         self.when.iter().try_for_each(Condition::validate)
-    }
-}
-
-impl Condition {
-    fn validate(&self) -> Result<(), String> {
-        for pattern in [&self.key, &self.matches, &self.not_matches].into_iter().flatten() {
-            pattern.compiled().as_ref().map_err(ToString::to_string)?;
-        }
-        if !self.whose.is_empty() && self.refers_to.is_empty() && self.mentions.is_empty() {
-            return Err("`whose` needs `refers_to` or `mentions`".to_owned());
-        }
-        if !self.tests_whole()
-            && !self.tests_elements()
-            && self.any.is_empty()
-            && self.all.is_empty()
-            && self.not.is_none()
-            && self.provider_allows.is_empty()
-        {
-            return Err("a condition has no test".to_owned());
-        }
-        [&self.whose, &self.has, &self.any, &self.all]
-            .into_iter()
-            .flatten()
-            .chain(self.not.as_deref())
-            .try_for_each(Condition::validate)
-    }
-
-    /// It has a test that takes a list as one value.
-    pub(crate) fn tests_whole(&self) -> bool {
-        self.is.is_some()
-            || self.min_count.or(self.max_count).is_some()
-            || self.key.is_some()
-            || self.same_as.is_some()
-            || self.differs_from.is_some()
-            || self.check.is_some()
-    }
-
-    /// It has a test that looks at each element of a list.
-    pub(crate) fn tests_elements(&self) -> bool {
-        !self.equals.is_empty()
-            || !self.not_equals.is_empty()
-            || !self.has.is_empty()
-            || !self.made_by.is_empty()
-            || !self.refers_to.is_empty()
-            || !self.mentions.is_empty()
-            || self.matches.is_some()
-            || self.not_matches.is_some()
-            || self.above.or(self.below).is_some()
-            || self.not_among.is_some()
     }
 }

@@ -3,6 +3,7 @@ mod wording;
 
 use std::cell::OnceCell;
 
+use deferrals::{Deferral, Waits};
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 use tfsettle_engine::Span;
@@ -12,7 +13,6 @@ use tfsettle_engine::version::Version;
 use crate::analysis::{Analysis, Unsettled};
 use crate::draft::Draft;
 use crate::{ProviderFacts, Severity};
-use deferrals::{Deferral, Waits};
 
 /// `explained` has the ids of reads that a more specific rule reports.
 pub fn check<'a>(analysis: &Analysis<'_, 'a>, unsettled: &Unsettled, explained: &FxHashSet<usize>) -> Vec<Draft<'a>> {

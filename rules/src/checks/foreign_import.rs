@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 use tfsettle_engine::model::{Import, Instance, Versions};
 use tfsettle_engine::value::Marks;
 use tfsettle_engine::version::Version;
@@ -19,7 +20,7 @@ const COPIED: [&str; 5] = ["tags", "labels", "location", "region", "description"
 pub fn check<'a>(analysis: &Analysis<'_, 'a>, rows: Vec<Match<'_, 'a>>) -> Vec<Draft<'a>> {
     let model = analysis.model;
     let mut drafts = Vec::new();
-    let mut explained = rustc_hash::FxHashSet::default();
+    let mut explained = FxHashSet::default();
     for found in &rows {
         let mut draft = found.draft(analysis);
         if let Target::Resource(instance) = found.target {

@@ -3,6 +3,7 @@ use tfsettle_engine::changes::{self, Action, Change};
 use tfsettle_engine::model::{IgnoreEffect, Instance, ignore_effect};
 use tfsettle_engine::module::{IgnoreEntry, IgnoreStep};
 use tfsettle_engine::syntax::quote;
+use tfsettle_engine::value::Value;
 use tfsettle_engine::version::{Constraint, Version};
 use tfsettle_engine::{Facts, Model};
 
@@ -52,39 +53,46 @@ fn names(entry: &IgnoreEntry) -> Vec<String> {
 
 fn fault(instance: &Instance, entry: &IgnoreEntry) -> Option<Fault> {
     let meant = names(entry);
-    let with_step = |index: usize, key: &str| {
-        let mut path = entry.path.clone();
-        path[index] = IgnoreStep::Key(key.into());
-        IgnoreEntry { span: entry.span, path }
-    };
     let (reason, remedy) = match ignore_effect(instance, entry) {
         IgnoreEffect::DotOnMap(index) => {
-            ("a map key written with a dot matches nothing".to_owned(), Remedy::Write(with_step(index, entry.path[index].name()?).to_string()))
+            ("a map key written with a dot matches nothing", with_key(entry, index, entry.path[index].name()?))
         }
-        IgnoreEffect::UnknownMap => (
-            "the whole map is unknown at plan".to_owned(),
-            Remedy::Advice("keep the map's keys known: do not filter on, `try` or re-encode a volatile value (`v != null` is safe); or ignore `all`".to_owned()),
-        ),
+        IgnoreEffect::UnknownMap => {
+            let advice = "keep the map's keys known: do not filter on, `try` or re-encode a volatile value \
+                          (`v != null` is safe); or ignore `all`";
+            ("the whole map is unknown at plan", Remedy::Advice(advice.to_owned()))
+        }
         IgnoreEffect::Works if is_computed_only(instance, &meant) => {
-            ("only the provider sets it, so it is never compared".to_owned(), Remedy::Remove)
+            ("only the provider sets it, so it is never compared", Remedy::Remove)
         }
-        IgnoreEffect::Works => {
-            let (IgnoreStep::Key(key), [map @ .., _]) = (entry.path.last()?, meant.as_slice()) else { return None };
-            let keys: Vec<&str> = configured_keys(instance, map);
-            if keys.contains(&key.as_str()) {
-                return None;
-            }
-            if key.contains('*') {
-                ("keys have no wildcards".to_owned(), Remedy::Advice(format!("list each key, or ignore all of `{}`", map.join("."))))
-            } else {
-                let is_listed = |real: &str| instance.ignores(&map.iter().map(String::as_str).chain([real]).collect::<Vec<_>>());
-                let real = keys.into_iter().find(|real| real.eq_ignore_ascii_case(key) && !is_listed(real))?;
-                let remedy = Remedy::Write(with_step(entry.path.len() - 1, real).to_string());
-                return Some(Fault { reason: format!("the key is spelled {}", quote(real)), remedy, meant: [map, &[real.to_owned()]].concat() });
-            }
-        }
+        IgnoreEffect::Works => return misspelled_key(instance, entry, meant),
     };
-    Some(Fault { reason, remedy, meant })
+    Some(Fault { reason: reason.to_owned(), remedy, meant })
+}
+
+fn misspelled_key(instance: &Instance, entry: &IgnoreEntry, meant: Vec<String>) -> Option<Fault> {
+    let (IgnoreStep::Key(key), [map @ .., _]) = (entry.path.last()?, meant.as_slice()) else { return None };
+    let keys = configured_keys(instance, map);
+    if keys.contains(&key.as_str()) {
+        return None;
+    }
+    if key.contains('*') {
+        let remedy = Remedy::Advice(format!("list each key, or ignore all of `{}`", map.join(".")));
+        return Some(Fault { reason: "keys have no wildcards".to_owned(), remedy, meant });
+    }
+    let is_listed = |real: &str| instance.ignores(&map.iter().map(String::as_str).chain([real]).collect::<Vec<_>>());
+    let real = keys.into_iter().find(|real| real.eq_ignore_ascii_case(key) && !is_listed(real))?;
+    Some(Fault {
+        reason: format!("the key is spelled {}", quote(real)),
+        remedy: with_key(entry, entry.path.len() - 1, real),
+        meant: [map, &[real.to_owned()]].concat(),
+    })
+}
+
+fn with_key(entry: &IgnoreEntry, index: usize, key: &str) -> Remedy {
+    let mut path = entry.path.clone();
+    path[index] = IgnoreStep::Key(key.into());
+    Remedy::Write(IgnoreEntry { span: entry.span, path }.to_string())
 }
 
 /// An older provider may have let the attribute be set, so one that is set is never counted.
@@ -97,9 +105,7 @@ fn is_computed_only(instance: &Instance, names: &[String]) -> bool {
 }
 
 fn configured_keys<'a>(instance: &Instance<'a>, path: &[String]) -> Vec<&'a str> {
-    let step = |value: tfsettle_engine::value::Value<'a>| {
-        value.as_list().map_or(Some(value), |list| list.items.first().copied())
-    };
+    let step = |value: Value<'a>| value.as_list().map_or(Some(value), |list| list.items.first().copied());
     let value = path.iter().try_fold(instance.config, |value, name| step(value.get(name)?));
     value.and_then(|value| value.as_map()).map_or(Vec::new(), |map| map.entries.iter().map(|entry| entry.0).collect())
 }
@@ -168,7 +174,8 @@ fn drift_note(model: &Model) -> &'static str {
     let shows_all_drift = Constraint::between(Version([0, 15, 4]), Version([1, 1, u32::MAX]));
     match model.versions.terraform.overlaps(&shows_all_drift) {
         true => {
-            ". In Terraform 0.15.4 to 1.1 the \"changed outside of Terraform\" note ignores `ignore_changes`; upgrading to 1.2 cures it"
+            ". In Terraform 0.15.4 to 1.1 the \"changed outside of Terraform\" note ignores `ignore_changes`; \
+             upgrading to 1.2 cures it"
         }
         false => "",
     }

@@ -4,17 +4,17 @@ mod unset;
 mod uses;
 mod wording;
 
+use inputs::{Input, input_of, leaves};
 use rustc_hash::FxHashSet;
 use tfsettle_engine::Span;
 use tfsettle_engine::model::{Discard, Instance};
 use tfsettle_engine::value::StepKind;
+use unread::unread_inputs;
+use wording::report;
 
 use crate::analysis::Analysis;
 use crate::draft::Draft;
 use crate::matching::{Match, Target};
-use inputs::{Input, input_of, leaves};
-use unread::unread_inputs;
-use wording::report;
 
 /// `rows` has matches of two kinds: arguments of well-known modules, and attributes whose change is never applied.
 pub fn check<'a>(analysis: &Analysis<'_, 'a>, rows: Vec<Match<'_, 'a>>) -> Vec<Draft<'a>> {

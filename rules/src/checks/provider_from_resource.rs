@@ -60,7 +60,8 @@ fn report(provider: &Provider, deferral: &Deferral) -> Finding {
         "The provider is then left without its settings, and the plan fails or looks at the wrong place.".to_owned(),
     );
     finding.help = format!(
-        "configure the provider from the attributes or outputs of {target} itself, or manage what it creates in a root of its own"
+        "configure the provider from the attributes or outputs of {target} itself, \
+         or manage what it creates in a root of its own"
     );
     blame::say_where_to_act(&mut finding, deferral.data.module);
     finding

@@ -1,3 +1,4 @@
+use rustc_hash::FxHashMap;
 use tfsettle_engine::changes::{Action, Change};
 use tfsettle_engine::model::Instance;
 use tfsettle_engine::value::{Basis, Step, StepKind};
@@ -5,9 +6,8 @@ use tfsettle_engine::value::{Basis, Step, StepKind};
 use crate::analysis::Analysis;
 use crate::blame::{self, short_name};
 use crate::draft::Draft;
-use crate::fixes;
 use crate::volatility::{Holder, Sink};
-use crate::{Consequence, Finding, Label, Rule, Severity};
+use crate::{Consequence, Finding, Label, Rule, Severity, fixes};
 
 const TRIGGERS: [&str; 3] = ["triggers", "triggers_replace", "keepers"];
 
@@ -15,7 +15,7 @@ pub fn check<'a>(analysis: &Analysis<'_, 'a>, mut sinks: Vec<Sink<'_, 'a>>) -> V
     // A finding is worded after its first sink, which should be the one nearest the cause.
     sinks.sort_by_key(|sink| (sink.is_secondhand, sink.instance().is_none()));
     let mut drafts: Vec<Draft> = Vec::new();
-    let mut first_by_source = rustc_hash::FxHashMap::default();
+    let mut first_by_source = FxHashMap::default();
     for sink in &sinks {
         match first_by_source.get(&sink.origin.span).map(|&index: &usize| &mut drafts[index]) {
             Some(first) if sink.is_secondhand => {

@@ -4,7 +4,7 @@ use tfsettle_engine::model::Instance;
 use tfsettle_engine::module::{FileRole, IgnoreEntry};
 use tfsettle_engine::syntax::{ExprKind, quote};
 use tfsettle_engine::value::Value;
-use tfsettle_engine::{Facts, Model};
+use tfsettle_engine::{Facts, Model, Span};
 
 use super::{Editor, Fix};
 use crate::ProviderFacts;
@@ -44,12 +44,9 @@ pub fn add_ignore(model: &Model, instance: &Instance, keys: &[&str]) -> Option<F
             editor.append(lifecycle, &format!("{gap}ignore_changes = [{entry}]"))
         }
         (_, Some(list)) => match (&list.kind, list.items().last().map(|last| last.span)) {
-            (ExprKind::Tuple(_), None) => {
-                editor.insert_after(tfsettle_engine::Span { end: list.span.start + 1, ..list.span }, &entry)
-            }
+            (ExprKind::Tuple(_), None) => editor.insert_after(Span { end: list.span.start + 1, ..list.span }, &entry),
             (_, Some(last)) if editor.starts_line(last) && editor.lines(last).end < list.span.end => {
-                let has_comma =
-                    editor.text(tfsettle_engine::Span { start: last.end, ..list.span }).trim_start().starts_with(',');
+                let has_comma = editor.text(Span { start: last.end, ..list.span }).trim_start().starts_with(',');
                 editor.insert_after(last, if has_comma { "" } else { "," });
                 editor.insert_after(editor.lines(last), &format!("\n{}{entry},", editor.indent(last)));
             }

@@ -1,6 +1,7 @@
 //! Turns an imported resource into a data source, and lets go of it without destroying it.
 
 use tfsettle_engine::model::{Import, Key};
+use tfsettle_engine::module::Mode;
 use tfsettle_engine::{Model, Span};
 
 use super::{Editor, Fix};
@@ -8,7 +9,8 @@ use crate::ProviderFacts;
 use crate::blame::short_name;
 use crate::checks::foreign_import::has_removed_blocks;
 
-const CHECK: &str = "that something else does manage the object, that the lookup finds it, and that the data source has every attribute that is used";
+const CHECK: &str = "that something else does manage the object, that the lookup finds it, \
+                     and that the data source has every attribute that is used";
 
 /// `import` is the only one of its target.
 pub fn import_to_data<'a>(model: &Model<'a>, import: &Import<'a>) -> Option<Fix> {
@@ -20,9 +22,7 @@ pub fn import_to_data<'a>(model: &Model<'a>, import: &Import<'a>) -> Option<Fix>
     let mentions = module.mentions(target.resource_index);
     // Only a managed resource can be watched by `replace_triggered_by`.
     let is_simple = matches!(target.key, Key::None) && !mentions.iter().any(|mention| mention.is_trigger);
-    let is_name_free = module
-        .resource_index(tfsettle_engine::module::Mode::Data, target.type_name(), target.resource.name())
-        .is_none();
+    let is_name_free = module.resource_index(Mode::Data, target.type_name(), target.resource.name()).is_none();
     if !is_simple || !is_name_free || model.is_incomplete || !has_removed_blocks(&model.versions) {
         return None;
     }

@@ -30,8 +30,10 @@ pub fn pass_through_locals<'a>(model: &Model<'a>, data: &'a Instance<'a>) -> Opt
         let (ExprKind::Reference(_, path), reference) = (&expr.kind, module.reference(expr)?) else { return None };
         let Symbol::Resource(index) = reference.symbol else { return None };
         let (target, attribute) = (data.module.resource_instances(index).first()?, reference.attribute?);
-        // A local cannot see `each`, `count` or loop variables, and would be evaluated even where the resource has no such instance.
-        let is_fixed = path.iter().all(|step| !matches!(step, Accessor::Index(key) if !matches!(key.kind, ExprKind::Number(_) | ExprKind::String(_))));
+        // A local cannot see `each`, `count` or loop variables.
+        let is_literal = |key: &Expr| matches!(key.kind, ExprKind::Number(_) | ExprKind::String(_));
+        let is_fixed = path.iter().all(|step| !matches!(step, Accessor::Index(key) if !is_literal(key)));
+        // It would also be evaluated where the resource has no such instance.
         let always_exists =
             ["count", "for_each"].iter().all(|name| target.resource.block.body.attribute(name).is_none());
         if !is_fixed || !always_exists || !ProviderFacts::is_unknown_until_created(target, attribute) {

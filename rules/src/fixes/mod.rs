@@ -9,13 +9,12 @@ mod locals;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use tfsettle_engine::Span;
-
 pub(crate) use arguments::for_row;
 pub use editor::Editor;
 pub(crate) use ignoring::{add_ignore, narrowest_entry, remove_entry, rewrite_entry};
 pub(crate) use imports::import_to_data;
 pub(crate) use locals::pass_through_locals;
+use tfsettle_engine::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edit {

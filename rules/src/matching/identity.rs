@@ -1,7 +1,7 @@
 //! Whether two values name one object, and whether two settings agree.
 
 use tfsettle_engine::model::Instance;
-use tfsettle_engine::value::{Heap, Identity, Kind, Likeness, Marks, Value, identity_of};
+use tfsettle_engine::value::{Heap, Identity, Kind, Likeness, List, Map, Marks, Value, identity_of};
 
 use super::paths::document;
 use crate::ProviderFacts;
@@ -103,8 +103,7 @@ pub fn agreement<'a>(heap: Heap<'a>, a: Value<'a>, b: Value<'a>) -> Agreement {
             possible.fold(first, |all, next| if all == next { all } else { all.min(next).max(Agreement::Unknown) })
         }
         (Kind::Map(left), Kind::Map(right)) => {
-            let side =
-                |map: &tfsettle_engine::value::Map<'a>, name| map.get(name).or(map.is_closed().then(Value::null));
+            let side = |map: &Map<'a>, name| map.get(name).or(map.is_closed().then(Value::null));
             let compare = |&(name, _): &(&'a str, _)| {
                 side(left, name).zip(side(right, name)).map_or(Agreement::Unknown, |(a, b)| agreement(heap, a, b))
             };
@@ -117,7 +116,7 @@ pub fn agreement<'a>(heap: Heap<'a>, a: Value<'a>, b: Value<'a>) -> Agreement {
         }
         (Kind::List(left), Kind::List(right)) => {
             let floor = if left.is_exact && right.is_exact { Agreement::Same } else { Agreement::Unknown };
-            let missing = |from: &[Value<'a>], into: &tfsettle_engine::value::List<'a>| {
+            let missing = |from: &[Value<'a>], into: &List<'a>| {
                 let certain = from.iter().filter(|item| !item.may_be_absent());
                 certain.map(|&item| among(heap, item, into.items, into.rest.is_none())).fold(floor, Agreement::max)
             };

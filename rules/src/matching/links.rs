@@ -1,8 +1,10 @@
 //! Finds the pairs of resources that concern one object.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 use tfsettle_engine::model::Instance;
-use tfsettle_engine::value::{Heap, Identity, Kind, Test, Value};
+use tfsettle_engine::value::{Heap, Identity, Kind, Marks, Test, Value};
 
 use super::identity::{self, Agreement, Names, Sameness};
 use super::paths;
@@ -85,7 +87,7 @@ impl<'r, 'a> Candidates<'r, 'a> {
             }
             let all = ours.iter().flat_map(|a| theirs.iter().map(move |b| (a.names.compare(&b.names), a, b)));
             let (sameness, a, b) =
-                all.max_by_key(|(sameness, a, b)| (*sameness, std::cmp::Reverse(a.guard.len() + b.guard.len())))?;
+                all.max_by_key(|(sameness, a, b)| (*sameness, Reverse(a.guard.len() + b.guard.len())))?;
             (sameness != Sameness::No).then_some(())?;
             is_by_reference |= sameness == Sameness::ByReference;
             pair.link.get_or_insert(b.names.value);
@@ -180,8 +182,7 @@ fn arguments_agree<'a>(heap: Heap<'a>, a: &Instance<'a>, b: &Instance<'a>, excep
         instance.argument(name).or(instance.provider.config.get(name)).unwrap_or(Value::null())
     };
     let uses_default_project = |instance: &Instance<'a>| {
-        instance.argument("project").is_none()
-            && !instance.config.marks().contains(tfsettle_engine::value::Marks::MANAGED)
+        instance.argument("project").is_none() && !instance.config.marks().contains(Marks::MANAGED)
     };
     let by_default = (uses_default_project(a) && uses_default_project(b)).then_some("project");
     let mut compared =

@@ -10,21 +10,20 @@ mod verdict;
 mod versions;
 mod wording;
 
-use tfsettle_engine::model::{Instance, ModuleInstance};
-use tfsettle_engine::module::ModuleSource;
-use tfsettle_engine::value::{Basis, Test, Value};
-
+use conditions::Subject;
+use links::{Candidates, Pair};
 pub use one_offs::{Check, is_ignored_tag};
 pub use paths::{collect, segments};
+use tfsettle_engine::model::{Instance, Key, ModuleInstance};
+use tfsettle_engine::module::ModuleSource;
+use tfsettle_engine::value::{Basis, Test, Value};
 pub use verdict::Proof;
+use verdict::Verdict;
+use versions::Affected;
 
 use crate::Rule;
 use crate::analysis::Analysis;
-use crate::catalog::{Row, wildcard_match};
-use conditions::Subject;
-use links::{Candidates, Pair};
-use verdict::Verdict;
-use versions::Affected;
+use crate::catalog::{Effect, Row, wildcard_match};
 
 /// A resource is compared with this many others at most, and reported with fewer.
 const MAX_PAIRS_TRIED: usize = 1000;
@@ -164,7 +163,7 @@ fn can_coexist<'a>(row: &Row, instance: &Instance<'a>, pair: &Pair<'a>) -> Verdi
         return Verdict::No;
     }
     // An instance that stands for keys which we cannot see may be the other one itself.
-    let is_stand_in = |one: &Instance| matches!(one.key, tfsettle_engine::model::Key::Each(key, _) if !key.is_known());
+    let is_stand_in = |one: &Instance| matches!(one.key, Key::Each(key, _) if !key.is_known());
     if instance.module.id == pair.other.module.id
         && instance.resource_index == pair.other.resource_index
         && is_stand_in(instance) != is_stand_in(pair.other)
@@ -182,7 +181,7 @@ fn can_coexist<'a>(row: &Row, instance: &Instance<'a>, pair: &Pair<'a>) -> Verdi
 }
 
 fn is_ignored(row: &Row, instance: &Instance, attribute: &str, proof: &Proof) -> bool {
-    if row.effect == crate::catalog::Effect::Hazard || row.recreates {
+    if row.effect == Effect::Hazard || row.recreates {
         return false;
     }
     let path = faulty_path(attribute, proof);

@@ -1,6 +1,7 @@
 //! Tests that do not fit the vocabulary of conditions. A row names one with `check`.
 
-use jiff::{Span as Period, Timestamp, tz::TimeZone};
+use jiff::tz::TimeZone;
+use jiff::{Span as Period, Timestamp};
 use serde::Deserialize;
 use tfsettle_engine::files;
 use tfsettle_engine::model::Instance;

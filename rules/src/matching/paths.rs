@@ -1,5 +1,8 @@
 //! Walks a dotted path through blocks, lists, maps, alternatives and JSON text.
 
+use std::cell::RefCell;
+
+use smallvec::SmallVec;
 use tfsettle_engine::value::{Basis, Heap, Kind, Presence, Value};
 
 use super::verdict::Verdict;
@@ -7,7 +10,7 @@ use super::verdict::Verdict;
 /// Gets a null where the path leads to nothing.
 pub type Test<'t, 'a> = &'t dyn Fn(Value<'a>) -> Verdict<'a>;
 
-pub type Segments<'p> = smallvec::SmallVec<[&'p str; 4]>;
+pub type Segments<'p> = SmallVec<[&'p str; 4]>;
 
 pub fn segments(path: &str) -> Segments<'_> {
     path.split(['.']).filter(|segment| !segment.is_empty()).collect()
@@ -89,7 +92,7 @@ pub fn elements<'a>(heap: Heap<'a>, value: Value<'a>, test: Test<'_, 'a>) -> Ver
 
 /// Every value at `path` that is not null, with lists opened, and whether those are surely all.
 pub fn collect<'a>(heap: Heap<'a>, value: Value<'a>, path: &[&str]) -> (Vec<Value<'a>>, bool) {
-    let found = std::cell::RefCell::new(Vec::new());
+    let found = RefCell::new(Vec::new());
     let keep = |value: Value<'a>| {
         found.borrow_mut().extend((!value.is_null()).then_some(value));
         Verdict::No

@@ -1,5 +1,6 @@
 //! Three-valued answers, and how they combine.
 
+use tfsettle_engine::model::Instance;
 use tfsettle_engine::value::{Basis, Test, Value, identity_of};
 
 #[derive(Clone, Default)]
@@ -11,7 +12,7 @@ pub struct Proof<'a> {
     /// The flow ids of those whose content did not matter, only that they are set.
     pub merely_set: Vec<usize>,
     /// Resources that were reached through a reference, and want another value.
-    pub dissenters: Vec<&'a tfsettle_engine::model::Instance<'a>>,
+    pub dissenters: Vec<&'a Instance<'a>>,
     /// The map key at fault.
     pub key: Option<&'a str>,
     /// What the first pattern that held picked out.

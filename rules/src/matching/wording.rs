@@ -3,14 +3,15 @@
 use tfsettle_engine::Span;
 use tfsettle_engine::changes::{Action, Change};
 use tfsettle_engine::model::Instance;
-use tfsettle_engine::value::{Step, StepKind, Value};
+use tfsettle_engine::syntax::ExprKind;
+use tfsettle_engine::value::{Marks, Step, StepKind, Value};
 
 use super::{Match, Target};
 use crate::analysis::Analysis;
 use crate::blame::{self, short_name};
-use crate::catalog::Effect;
+use crate::catalog::{Effect, RowFix};
 use crate::draft::Draft;
-use crate::{Finding, Label, Severity};
+use crate::{Finding, Label, Rule, Severity};
 
 impl<'a> Match<'_, 'a> {
     pub fn draft(&self, analysis: &Analysis<'_, 'a>) -> Draft<'a> {
@@ -66,8 +67,8 @@ impl<'a> Match<'_, 'a> {
             let place = link.and_then(|link| written_in(other, link)).unwrap_or(other.header());
             let editable = blame::editable_place(other.module, &[], place);
             let verb = match row.rule {
-                crate::Rule::TwoOwners => "also manages it",
-                crate::Rule::ExternallyManaged => "makes it change",
+                Rule::TwoOwners => "also manages it",
+                Rule::ExternallyManaged => "makes it change",
                 _ => "brings this about",
             };
             finding.relate(Label::new(editable, format!("{} {verb}", short_name(other))).at(other.address()));
@@ -93,7 +94,7 @@ impl<'a> Match<'_, 'a> {
             (StepKind::Argument(written), Some(module)) => {
                 let default =
                     module.variables.get(&written.name).and_then(|variable| variable.block.body.expression("default"));
-                default.is_some_and(|default| matches!(default.kind, tfsettle_engine::syntax::ExprKind::Null))
+                default.is_some_and(|default| matches!(default.kind, ExprKind::Null))
             }
             _ => false,
         };
@@ -102,9 +103,8 @@ impl<'a> Match<'_, 'a> {
 
     /// Renaming an argument whose value a caller chooses could be wrong for another caller.
     fn fits_every_instance(&self) -> bool {
-        let is_chosen_elsewhere = |value: &Value| value.marks().contains(tfsettle_engine::value::Marks::INPUT);
-        !matches!(self.row.fix, Some(crate::catalog::RowFix::Rename(_)))
-            || !self.proof.values.iter().take(1).any(is_chosen_elsewhere)
+        let is_chosen_elsewhere = |value: &Value| value.marks().contains(Marks::INPUT);
+        !matches!(self.row.fix, Some(RowFix::Rename(_))) || !self.proof.values.iter().take(1).any(is_chosen_elsewhere)
     }
 
     /// The argument or block of the target that the proof rests on.

@@ -4,14 +4,13 @@ mod curated;
 mod digest;
 mod models;
 
+use curated::CURATED;
+use digest::schema;
+pub use models::default_tags;
 use tfsettle_engine::Facts;
 use tfsettle_engine::model::Instance;
 use tfsettle_engine::value::{Heap, Value};
 use tfsettle_engine::version::Version;
-
-use curated::CURATED;
-use digest::schema;
-pub use models::default_tags;
 
 pub struct ProviderFacts;
 

@@ -2,6 +2,8 @@
 
 mod comments;
 
+pub use comments::may_have_suppressions;
+use comments::{MARKER, Name, Suppression};
 use rustc_hash::FxHashMap;
 use tfsettle_engine::syntax::Attribute;
 use tfsettle_engine::{FileId, Skipped, Span, Workspace};
@@ -9,8 +11,6 @@ use tfsettle_rules::catalog::Catalog;
 use tfsettle_rules::{Editor, Finding, Fix, Label, Rule, Severity};
 
 use crate::failure::closest;
-pub use comments::may_have_suppressions;
-use comments::{MARKER, Name, Suppression};
 
 /// The comments of each file that was asked about.
 #[derive(Default)]

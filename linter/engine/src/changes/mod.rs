@@ -4,17 +4,17 @@ mod waits;
 
 use std::collections::VecDeque;
 
+use indexmap::IndexMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-
 pub use waits::{Place, Target, Wait, WaitKind, targets, waits};
 
-use crate::Model;
 use crate::model::{Instance, ModuleInstance, with_key};
-use crate::module::Symbol;
+use crate::module::{Reference, Symbol};
 use crate::value::{Marks, PendingReads, Read};
+use crate::{Model, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Action {
@@ -131,7 +131,7 @@ impl<'m, 'a> ChangeGraph<'m, 'a> {
 
     /// The plan in which `causes` change, with those first.
     pub fn consequences(&self, causes: &[Change<'a>]) -> Vec<Change<'a>> {
-        let mut plan = indexmap::IndexMap::<usize, Change<'a>, FxBuildHasher>::default();
+        let mut plan = IndexMap::<usize, Change<'a>, FxBuildHasher>::default();
         let (mut pending, mut queued) = (VecDeque::from_iter(causes.iter().copied()), FxHashSet::default());
         let mut passage = Passage::default();
         while let Some(change) = pending.pop_front() {
@@ -203,15 +203,13 @@ impl Instance<'_> {
 }
 
 /// What the entries of `replace_triggered_by` watch, with the attribute if they name one.
-pub fn triggers<'a>(instance: &Instance<'a>) -> Vec<(&'a Instance<'a>, Option<&'a str>, crate::Span)> {
+pub fn triggers<'a>(instance: &Instance<'a>) -> Vec<(&'a Instance<'a>, Option<&'a str>, Span)> {
     let Some((module, lifecycle)) = instance.module.module.zip(instance.resource.block.body.block("lifecycle")) else {
         return Vec::new();
     };
     let mut found = Vec::new();
     for entry in lifecycle.body.expression("replace_triggered_by").map_or(&[][..], |list| list.items()) {
-        let Some(reference @ crate::module::Reference { symbol: Symbol::Resource(index), .. }) =
-            module.reference(entry)
-        else {
+        let Some(reference @ Reference { symbol: Symbol::Resource(index), .. }) = module.reference(entry) else {
             continue;
         };
         let key = waits::written_key(entry, instance.key);

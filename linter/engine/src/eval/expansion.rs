@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 
 use super::{Evaluator, Scope};
-use crate::model::{Existence, Key};
+use crate::model::{Existence, Key, ModuleInstance, PendingKeys};
 use crate::syntax::{Attribute, Block};
-use crate::value::{Basis, Flow, Guard, Kind, ListForm, MapForm, Marks, Member, Test, Value, identity_of};
+use crate::value::{Alternative, Basis, Flow, Guard, Kind, ListForm, MapForm, Marks, Member, Test, Value, identity_of};
 use crate::{SkipReason, Span, limits};
 
 /// One instance that a block asks for.
@@ -54,7 +54,7 @@ impl<'a> Evaluator<'a> {
         let is_set = value.as_list().is_some_and(|list| list.form == ListForm::Set);
         let flow = if is_set { self.heap.contents(value) } else { value.flow };
         if flow.marks().contains(Marks::PENDING) && outer.disabled_by.is_none() {
-            self.found.borrow_mut().repetitions.push(crate::model::Repetition { block, written, flow });
+            self.found.borrow_mut().pending_keys.push(PendingKeys { block, written, flow });
         }
         let (keys, is_open) = match repetition {
             Repetition::ForEach => self.each_keys(value, span),
@@ -157,8 +157,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         let merge = |same: &Vec<Member<'a>>| {
-            let values: Vec<_> =
-                same.iter().map(|one| crate::value::Alternative { guard: one.guard, value: one.value }).collect();
+            let values: Vec<_> = same.iter().map(|one| Alternative { guard: one.guard, value: one.value }).collect();
             let guards: Vec<_> = same.iter().map(|one| one.guard).collect();
             let in_all = choice.is_complete
                 && guards.len() == choice.alternatives.len()
@@ -172,7 +171,7 @@ impl<'a> Evaluator<'a> {
     /// What a reference to a whole block gives: one value, a list or a map.
     pub(super) fn collect_instances(
         &self,
-        owner: &'a crate::model::ModuleInstance<'a>,
+        owner: &'a ModuleInstance<'a>,
         block: &Block,
         instances: impl Iterator<Item = (Key<'a>, Existence<'a>, Value<'a>)>,
         is_open: bool,

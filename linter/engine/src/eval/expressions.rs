@@ -3,7 +3,7 @@
 use super::{Evaluator, Scope};
 use crate::model::Discard;
 use crate::syntax::{Expr, ExprKind, Part};
-use crate::value::{Evaluated, Invalid, Kind, MapForm, Marks, Operands, Presence, StepKind, Value};
+use crate::value::{Evaluated, Invalid, Kind, Likeness, MapForm, Marks, Operands, Presence, StepKind, Value};
 use crate::{Span, limits};
 
 impl<'a> Evaluator<'a> {
@@ -129,7 +129,7 @@ impl<'a> Evaluator<'a> {
             Kind::Bool(holds) => Ok(self.decided(branches[usize::from(holds)]?, truth)),
             _ => {
                 let operands: Vec<_> = std::iter::once(truth).chain(branches.into_iter().flatten()).collect();
-                let is_null = |branch: &Value| branch.likeness(Value::null()) != crate::value::Likeness::Different;
+                let is_null = |branch: &Value| branch.likeness(Value::null()) != Likeness::Different;
                 let presence = if operands[1..].iter().any(is_null) { Presence::MaybeNull } else { Presence::NotNull };
                 Ok(self.heap.opaque("conditional", &operands, presence))
             }

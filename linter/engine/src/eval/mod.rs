@@ -22,11 +22,13 @@ use std::cell::{Cell, RefCell};
 use std::path::Path;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use crate::facts::NoFacts;
 use crate::files::ReadError;
 use crate::installed::{Installed, RemoteModules};
-use crate::model::{Discard, Instance, Key, Model, ModuleInstance, Output, Provider, Repetition, Root, Versions};
+use crate::model::{Discard, Instance, Key, Model, ModuleInstance, Output, PendingKeys, Provider, Root, Versions};
 use crate::module::Module;
 use crate::value::{Arena, Heap, Marks, Step, StepKind, Value};
 use crate::{Facts, FileId, SkipReason, Skipped, SourceFile, Span, Workspace, limits};
@@ -69,7 +71,7 @@ pub fn evaluate<'a>(context: Context<'a>, root: &'a Root, storage: &'a Storage) 
 pub fn unit_source(workspace: &Workspace, module: &Module) -> Option<(String, String)> {
     let root = module.is_terragrunt_unit.then(|| Root { folder: module.folder.clone(), ..Root::default() })?;
     let storage = Storage::default();
-    let evaluator = Evaluator::new(Context { workspace, facts: &crate::facts::NoFacts, remote: &() }, &root, &storage);
+    let evaluator = Evaluator::new(Context { workspace, facts: &NoFacts, remote: &() }, &root, &storage);
     Some(terragrunt::translate_source(evaluator.load_unit()?.0?, &root.folder))
 }
 
@@ -94,10 +96,10 @@ struct Found<'a> {
     instances: Vec<&'a Instance<'a>>,
     providers: Vec<&'a Provider<'a>>,
     discards: Vec<Discard<'a>>,
-    repetitions: Vec<Repetition<'a>>,
+    pending_keys: Vec<PendingKeys<'a>>,
     secrets: Vec<Span>,
     files: Vec<FileId>,
-    skipped: indexmap::IndexSet<Skipped>,
+    skipped: IndexSet<Skipped>,
 }
 
 /// Answers from the disk, which every instance of a block would ask for again.
@@ -199,7 +201,8 @@ impl<'a> Evaluator<'a> {
             self.variable(top, index);
         }
         let imports = self.imports(top);
-        let Found { modules, instances, providers, discards, repetitions, secrets, files, skipped } = self.found.take();
+        let Found { modules, instances, providers, discards, pending_keys, secrets, files, skipped } =
+            self.found.take();
         let sources = || modules.iter().filter_map(|instance| instance.module);
         let mut versions = Versions::gather(sources(), self.root, &self.installed.locked);
         versions.uses_opentofu |= self.installed.uses_opentofu;
@@ -218,7 +221,7 @@ impl<'a> Evaluator<'a> {
             outputs,
             imports,
             discards,
-            repetitions,
+            pending_keys,
             versions,
             secrets,
             files,

@@ -3,7 +3,7 @@
 use super::{Evaluator, Scope};
 use crate::Span;
 use crate::syntax::{Expr, Operator};
-use crate::value::{Basis, Evaluated, Invalid, Kind, Likeness, Marks, Presence, Test, Value, identity_of};
+use crate::value::{Basis, Evaluated, Flow, Invalid, Kind, Likeness, Marks, Presence, Test, Value, identity_of};
 
 /// Terraform's numbers are far wider than ours, so a large integer is unknown and not rounded.
 pub(super) fn exact_number<'a>(number: f64) -> Value<'a> {
@@ -140,7 +140,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The flow of an answer about `operands`, which keeps none of their content.
-    pub(super) fn looked_at(&self, operands: &[Value<'a>], kept: Marks) -> crate::value::Flow<'a> {
+    pub(super) fn looked_at(&self, operands: &[Value<'a>], kept: Marks) -> Flow<'a> {
         let relevant = operands.iter().filter(|operand| operand.marks().intersects(kept));
         self.heap.keep_only(self.heap.derived(relevant.map(|operand| operand.flow)), kept)
     }

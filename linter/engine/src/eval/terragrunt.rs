@@ -7,7 +7,7 @@ use super::{Evaluator, Scope};
 use crate::model::ModuleInstance;
 use crate::module::{self, FileRole, Module, TERRAGRUNT_FILE};
 use crate::syntax::{Attribute, Document, Expr};
-use crate::value::{Evaluated, Invalid, Kind, Value};
+use crate::value::{Evaluated, Invalid, Kind, MapForm, Value};
 use crate::{Span, files, limits};
 
 /// One Terragrunt file, with the module that holds its locals.
@@ -98,12 +98,7 @@ impl<'a> Evaluator<'a> {
         let locals =
             self.heap.object(names.map(|(index, name)| (name.as_str(), self.local(layer.locals, index))).collect());
         let inputs = self.inputs(layer).map_or_else(|| self.heap.object(Vec::new()), |(_, inputs)| inputs);
-        self.heap.partial_map(
-            vec![("inputs", inputs), ("locals", locals)],
-            &[],
-            Some(self.fresh()),
-            crate::value::MapForm::Object,
-        )
+        self.heap.partial_map(vec![("inputs", inputs), ("locals", locals)], &[], Some(self.fresh()), MapForm::Object)
     }
 
     pub(super) fn terragrunt_function(

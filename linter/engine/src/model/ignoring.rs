@@ -2,7 +2,7 @@
 
 use super::Instance;
 use crate::Facts;
-use crate::module::{IgnoreEntry, IgnoreStep, Resource};
+use crate::module::{IgnoreEntry, IgnoreStep, Mode, Resource};
 use crate::syntax::{Block, Body};
 use crate::value::{Heap, Kind, ListForm, MapForm, Marks, Presence, Value};
 
@@ -73,7 +73,7 @@ pub(crate) fn without_ignored<'a>(
     resource: &Resource,
     config: Value<'a>,
 ) -> Value<'a> {
-    if !config.marks().intersects(UNSETTLED) || resource.mode != crate::module::Mode::Managed {
+    if !config.marks().intersects(UNSETTLED) || resource.mode != Mode::Managed {
         return config;
     }
     if resource.lifecycle.ignores_all.is_some() {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::{Instance, ModuleInstance, Provider};
 use crate::module::{Module, ModuleCall};
-use crate::value::{Heap, Value};
+use crate::value::{Flow, Heap, Value};
 
 #[derive(Clone, Copy, Default)]
 enum State<T> {
@@ -43,7 +43,7 @@ pub(crate) struct Expanded<'a, T> {
     /// Any number of instances that we cannot see may exist as well.
     pub is_open: bool,
     /// The flow of `count` or `for_each`.
-    pub decided_by: crate::value::Flow<'a>,
+    pub decided_by: Flow<'a>,
 }
 
 impl<T> Clone for Expanded<'_, T> {

@@ -21,7 +21,7 @@ use crate::module::Module;
 use crate::syntax::{Attribute, Block, Document, Expr, Name};
 use crate::value::{Flow, Heap, Value};
 use crate::version::{Constraint, Version};
-use crate::{Facts, Skipped, SourceFile, Span, Workspace};
+use crate::{Facts, FileId, Skipped, SourceFile, Span, Workspace};
 
 /// A folder to evaluate, and the inputs to give it.
 #[derive(Clone, Debug, Default)]
@@ -62,14 +62,14 @@ pub struct Model<'a> {
     pub imports: Vec<Import<'a>>,
     pub discards: Vec<Discard<'a>>,
     /// Each `count` or `for_each` that rests on a computed attribute.
-    pub repetitions: Vec<Repetition<'a>>,
+    pub pending_keys: Vec<PendingKeys<'a>>,
     pub versions: Versions,
     /// Workspace names that the source tests for, when none was given.
     pub workspace_names: WorkspaceNames,
     /// Where the values of sensitive variables are written.
     pub secrets: Vec<Span>,
     /// The templates, data and Terragrunt files that were read.
-    pub files: Vec<crate::FileId>,
+    pub files: Vec<FileId>,
     pub skipped: Vec<Skipped>,
     /// Part of the root is missing, so nothing may be concluded from what is absent.
     pub is_incomplete: bool,
@@ -102,7 +102,7 @@ pub struct Discard<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Repetition<'a> {
+pub struct PendingKeys<'a> {
     pub block: &'a Block,
     pub written: &'a Attribute,
     /// Of what decides the keys.

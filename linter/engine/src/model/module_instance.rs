@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::memos::{Memo, Memos};
 use super::{Instance, Key, Provider, with_key};
-use crate::Span;
 use crate::module::{Module, ModuleCall};
 use crate::value::{Guard, Value};
 use crate::version::Version;
+use crate::{Address, Span};
 
 /// When an instance exists, taking in the modules around it.
 #[derive(Clone, Copy, Default)]
@@ -125,7 +125,7 @@ impl<'a> ModuleInstance<'a> {
     }
 
     /// The resource instances at an address relative to this module. A missing key matches every key.
-    pub fn find(&'a self, address: &crate::Address) -> Vec<&'a Instance<'a>> {
+    pub fn find(&'a self, address: &Address) -> Vec<&'a Instance<'a>> {
         let mut modules = vec![self];
         for (name, key) in &address.modules {
             let called = |outer: &'a Self| Some(outer.call_instances(outer.module?.calls.get_index_of(name.as_str())?));

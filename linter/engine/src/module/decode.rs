@@ -7,7 +7,7 @@ use super::{
     overrides, provider_family,
 };
 use crate::SourceFile;
-use crate::syntax::{Block, Body, Document, Expr};
+use crate::syntax::{Block, Body, Document, Expr, ExprKind};
 use crate::version::Constraint;
 
 /// Fills `module` from its files, which are given in loading order.
@@ -93,7 +93,7 @@ fn settings(module: &mut Module, body: &Body) {
             "cloud" => module.backend = Some(block.kind.clone()),
             "required_providers" => {
                 for provider in &block.body.attributes {
-                    let is_object = matches!(provider.value.kind, crate::syntax::ExprKind::Object(_));
+                    let is_object = matches!(provider.value.kind, ExprKind::Object(_));
                     let version = if is_object { provider.value.field("version") } else { Some(&provider.value) };
                     require(module, &provider.name, provider.value.field("source"), version);
                 }

@@ -11,20 +11,20 @@ mod types;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxBuildHasher;
-
 pub(crate) use decode::decode;
+use indexmap::{Equivalent, IndexMap};
 pub use layout::{FileRole, TERRAGRUNT_FILE};
 pub use lifecycle::{IgnoreEntry, IgnoreStep, Lifecycle};
 pub use references::{Mention, Reference, Symbol};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 pub use source::ModuleSource;
 pub use types::{Field, Type};
 
-use crate::syntax::{Attribute, Block, Body, Document, Expr, Name, SyntaxError};
+use crate::syntax::{Attribute, Block, Body, Document, Expr, ExprKind, Name, SyntaxError};
 use crate::version::Constraint;
 use crate::{FileId, Skipped, Span};
 
-pub type Table<K, V> = indexmap::IndexMap<K, V, FxBuildHasher>;
+pub type Table<K, V> = IndexMap<K, V, FxBuildHasher>;
 
 #[derive(Debug, Default)]
 pub struct Module {
@@ -60,7 +60,7 @@ pub struct Module {
     pub lost_settings: bool,
 
     /// Each variable that is named, with the field that is taken from it.
-    pub(crate) variable_uses: OnceLock<rustc_hash::FxHashSet<(usize, Option<Name>)>>,
+    pub(crate) variable_uses: OnceLock<FxHashSet<(usize, Option<Name>)>>,
     /// By the index of the resource.
     pub(crate) mentions: OnceLock<Vec<Vec<Mention>>>,
 }
@@ -99,7 +99,7 @@ pub struct ResourceKey(Mode, Name, Name);
 #[derive(Hash)]
 struct BorrowedKey<'k>(Mode, &'k str, &'k str);
 
-impl indexmap::Equivalent<ResourceKey> for BorrowedKey<'_> {
+impl Equivalent<ResourceKey> for BorrowedKey<'_> {
     fn equivalent(&self, key: &ResourceKey) -> bool {
         self.0 == key.0 && self.1 == key.1 && self.2 == key.2
     }
@@ -135,8 +135,8 @@ impl Resource {
 /// Reads `aws`, `aws.west` or `"aws.west"`.
 pub(crate) fn provider_address(expr: &Expr) -> Option<(&str, Option<&str>)> {
     match &expr.kind {
-        crate::syntax::ExprKind::Reference(name, path) => Some((name, path.first().and_then(|alias| alias.name()))),
-        crate::syntax::ExprKind::String(text) => {
+        ExprKind::Reference(name, path) => Some((name, path.first().and_then(|alias| alias.name()))),
+        ExprKind::String(text) => {
             Some(text.split_once('.').map_or((text.as_str(), None), |(name, alias)| (name, Some(alias))))
         }
         _ => None,

@@ -1,5 +1,6 @@
 //! Type constraints of variables.
 
+use crate::Span;
 use crate::syntax::{Expr, ExprKind, Name};
 
 #[derive(Debug)]
@@ -19,7 +20,7 @@ pub enum Type {
 #[derive(Debug)]
 pub struct Field {
     pub name: Name,
-    pub name_span: crate::Span,
+    pub name_span: Span,
     pub kind: Type,
     pub is_optional: bool,
     pub default: Option<Expr>,

@@ -173,7 +173,7 @@ impl Reader {
                     let key = self.string(property.name.as_str(), self.span(property.name.range()), strings);
                     (key, self.expression(&property.value, strings))
                 });
-                ExprKind::Object(fields.collect())
+                ExprKind::object(fields.collect())
             }
         };
         Expr { span, kind }

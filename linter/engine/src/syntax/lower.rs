@@ -86,7 +86,7 @@ impl<'t> Lowering<'t> {
         while let (Some(name), Some(value)) = (items.next(), items.next()) {
             fields.push((key(name), self.expression(value)));
         }
-        ExprKind::Object(fields.into())
+        ExprKind::object(fields)
     }
 
     fn traversal(&self, traversal: &parsed::Traversal) -> ExprKind {

@@ -14,13 +14,12 @@ mod tree;
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
-
 pub use json::{parse_json_configuration, parse_json_value};
+use lower::Lowering;
+use rustc_hash::FxHashMap;
 pub use tree::*;
 
-use crate::{FileId, Span};
-use lower::Lowering;
+use crate::{FileId, Skipped, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
@@ -60,7 +59,7 @@ impl Document {
     }
 
     /// Stands for a file of which nothing could be read.
-    pub fn unreadable(cause: crate::Skipped) -> Document {
+    pub fn unreadable(cause: Skipped) -> Document {
         Document::broken(SyntaxError { span: cause.span, message: cause.detail, is_limit: true })
     }
 }

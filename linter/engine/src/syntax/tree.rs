@@ -82,6 +82,7 @@ pub enum ExprKind {
     String(Name),
     Template(Box<[Part]>),
     Tuple(Box<[Expr]>),
+    /// Fields need not be in the order in which they are written.
     Object(Box<[(Expr, Expr)]>),
     /// A name and what follows it: `var.a[0].b`.
     Reference(Name, Box<[Accessor]>),
@@ -94,6 +95,16 @@ pub enum ExprKind {
     For(Box<For>),
     /// Stands for text that did not parse.
     Broken,
+}
+
+impl ExprKind {
+    /// Sorted where the keys are plain, which spares every evaluation from doing so. Of equal keys the last stays last.
+    pub(super) fn object(mut fields: Vec<(Expr, Expr)>) -> ExprKind {
+        if fields.iter().all(|(key, _)| key.as_str().is_some()) {
+            fields.sort_by(|a, b| a.0.as_str().cmp(&b.0.as_str()));
+        }
+        ExprKind::Object(fields.into())
+    }
 }
 
 #[derive(Clone, Debug)]

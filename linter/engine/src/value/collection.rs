@@ -1,8 +1,7 @@
 //! Lists and maps, of which only some members may be known.
 
 use std::cell::OnceCell;
-
-use smallvec::SmallVec;
+use std::cmp::Ordering;
 
 use super::{Basis, Flow, Guard, Heap, Identity, Invalid, Kind, Marks, Presence, Test, Value, identity_of};
 use crate::{Span, limits};
@@ -121,7 +120,7 @@ impl<'a> Map<'a> {
 }
 
 /// The order of `str::cmp` without its call to `memcmp`, which costs more than the few bytes that tell names apart.
-fn order(a: &str, b: &str) -> std::cmp::Ordering {
+fn order(a: &str, b: &str) -> Ordering {
     let difference = a.bytes().zip(b.bytes()).find(|(a, b)| a != b);
     difference.map_or(a.len().cmp(&b.len()), |(a, b)| a.cmp(&b))
 }
@@ -186,14 +185,21 @@ impl<'a> Heap<'a> {
         rest: Option<Value<'a>>,
         form: MapForm,
     ) -> Value<'a> {
-        // Sorting the positions moves far less than sorting the entries.
-        let mut sorted: SmallVec<[usize; 32]> = (0..entries.len()).collect();
-        sorted.sort_unstable_by(|&a, &b| order(entries[a].0, entries[b].0).then(b.cmp(&a)));
-        sorted.dedup_by(|a, b| entries[*a].0 == entries[*b].0);
-        let entries = &*self.0.bump.alloc_slice_fill_iter(sorted.iter().map(|&index| entries[index]));
+        let entries = match entries.is_sorted_by(|a, b| order(a.0, b.0).is_lt()) {
+            true => self.slice(&entries),
+            false => self.sorted(&entries),
+        };
         let summary = Summary::of(values(entries, unnamed, rest));
         let map = Map { entries, unnamed: self.slice(unnamed), rest, form, summary };
         Kind::Map(self.alloc(map)).into()
+    }
+
+    /// Sorting the positions moves far less than sorting the entries.
+    fn sorted(self, entries: &[(&'a str, Value<'a>)]) -> &'a [(&'a str, Value<'a>)] {
+        let mut positions: Vec<usize> = (0..entries.len()).collect();
+        positions.sort_unstable_by(|&a, &b| order(entries[a].0, entries[b].0).then(b.cmp(&a)));
+        positions.dedup_by(|a, b| entries[*a].0 == entries[*b].0);
+        self.0.bump.alloc_slice_fill_iter(positions.iter().map(|&index| entries[index]))
     }
 
     /// A copy of a list with `change` applied to each item that we can see.

@@ -16,15 +16,15 @@ use std::cell::Cell;
 use std::hash::{BuildHasher, Hash};
 
 use bumpalo::Bump;
-
 pub use choice::{Alternative, Basis, Choice, Guard, Test};
 pub use collection::{List, ListForm, Map, MapForm, Member};
 pub use compare::Likeness;
 pub(crate) use compare::distinct;
 pub use flow::{Flow, Marks, Read, Step, StepKind};
 pub use origins::{Origin, Tracer};
+use smallvec::SmallVec;
 pub use text::{PLACEHOLDER, format_number};
-pub use walk::{PendingReads, Walk};
+pub use walk::PendingReads;
 
 use crate::model::Instance;
 
@@ -39,7 +39,7 @@ pub(crate) struct Arena {
 pub struct Heap<'a>(pub(crate) &'a Arena);
 
 /// The operands of one operation, which are seldom many.
-pub(crate) type Operands<'a> = smallvec::SmallVec<[Value<'a>; 8]>;
+pub(crate) type Operands<'a> = SmallVec<[Value<'a>; 8]>;
 
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
@@ -101,7 +101,7 @@ impl<'a> Heap<'a> {
     }
 
     pub(crate) fn collect<T>(self, items: impl IntoIterator<Item = T>) -> &'a [T] {
-        self.0.bump.alloc_slice_fill_iter(smallvec::SmallVec::<[T; 8]>::from_iter(items))
+        self.0.bump.alloc_slice_fill_iter(SmallVec::<[T; 8]>::from_iter(items))
     }
 
     pub fn str(self, text: &str) -> &'a str {

@@ -6,11 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::Link;
 use super::{Flow, Guard, Heap, Marks, Step, StepKind};
+use crate::limits::EVALUATION_DEPTH;
 
 /// A value with more origins than this has its nearest ones traced.
 const MAX_ORIGINS: usize = 32;
 /// Keeps the search within its stack. One reference makes a few nodes.
-const MAX_DEPTH: usize = 10 * crate::limits::EVALUATION_DEPTH;
+const MAX_DEPTH: usize = 10 * EVALUATION_DEPTH;
 
 #[derive(Clone, Copy)]
 pub struct Origin<'a> {

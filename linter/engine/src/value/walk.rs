@@ -29,6 +29,9 @@ pub struct PendingReads<'a> {
 impl<'a> PendingReads<'a> {
     pub fn of(&mut self, heap: Heap<'a>, start: Flow<'a>) -> &'a [Read<'a>] {
         let mut reads = SmallVec::<[Read; 8]>::new();
+        if !start.marks().contains(Marks::PENDING) {
+            return &[];
+        }
         heap.walk().visit(start, |flow| {
             match flow.link().filter(|_| flow.marks().contains(Marks::PENDING)) {
                 Some(Link::Step(Step { kind: StepKind::Read(read), .. }, _)) if read.is_computed => reads.push(*read),

@@ -2,7 +2,7 @@
 
 use tfsettle_engine::model::ModuleInstance;
 use tfsettle_engine::syntax::{Expr, ExprKind};
-use tfsettle_engine::value::{Flow, Kind, Step, StepKind, Value};
+use tfsettle_engine::value::{Flow, Kind, Presence, Step, StepKind, Value};
 use tfsettle_engine::{Model, Span};
 
 use crate::blame;
@@ -40,7 +40,7 @@ pub fn input_of<'a>(model: &Model<'a>, module: &'a ModuleInstance<'a>, value: Va
         return None;
     }
     // What may well be null is not an input that somebody plainly set.
-    if matches!(value.kind, Kind::Opaque(_, tfsettle_engine::value::Presence::MaybeNull)) && may_be_optional(&trail) {
+    if matches!(value.kind, Kind::Opaque(_, Presence::MaybeNull)) && may_be_optional(&trail) {
         return None;
     }
     let place = blame::narrowest(entry, &trail);

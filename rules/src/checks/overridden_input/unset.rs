@@ -20,13 +20,12 @@ struct Dropped<'m, 'a> {
 }
 
 pub fn check<'a>(model: &Model<'a>) -> Vec<Draft<'a>> {
-    let mut dropped: Vec<_> = model.discards.iter().filter_map(|discard| dropped(model, discard)).collect();
-    if model.is_incomplete || model.root.is_library || dropped.is_empty() {
+    if model.is_incomplete || model.root.is_library {
         return Vec::new();
     }
-    let used = uses::used_in(model, model.root_module());
-    dropped.retain(|one| !used.has_passed(one.value.flow));
-    dropped.iter().filter_map(|one| report(model, one)).collect()
+    let dropped: Vec<_> = model.discards.iter().filter_map(|discard| dropped(model, discard)).collect();
+    let used = uses::are_used(model, model.root_module(), &Vec::from_iter(dropped.iter().map(|one| one.value.flow)));
+    dropped.iter().zip(used).filter(|(_, is_used)| !is_used).filter_map(|(one, _)| report(model, one)).collect()
 }
 
 fn dropped<'m, 'a>(model: &Model<'a>, discard: &'m Discard<'a>) -> Option<Dropped<'m, 'a>> {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tfsettle_engine::Model;
 use tfsettle_engine::model::{Instance, ModuleInstance};
-use tfsettle_engine::value::{Flow, StepKind, Value, Walk};
+use tfsettle_engine::value::{Flow, StepKind, Value};
 
 use super::inputs::Input;
 
@@ -14,15 +14,14 @@ pub fn are_live<'a>(model: &Model<'a>, inputs: &[&Input<'a>]) -> Vec<bool> {
         .iter()
         .enumerate()
         .for_each(|(index, input)| by_module.entry(input.entry.module.id).or_default().push(index));
-    for (module, indexes) in by_module {
-        let used = used_in(model, model.modules[module]);
-        indexes.into_iter().for_each(|index| live[index] |= used.has_passed(inputs[index].identity));
-    }
+    let search = |top, indexes: Vec<usize>, live: &mut [bool]| {
+        let used = are_used(model, top, &Vec::from_iter(indexes.iter().map(|&index| inputs[index].identity)));
+        indexes.into_iter().zip(used).for_each(|(index, is_used)| live[index] |= is_used);
+    };
+    by_module.into_iter().for_each(|(module, indexes)| search(model.modules[module], indexes, &mut live));
     // A node that the caller made may also be used by the caller, so outside the module only the argument's own counts.
-    let mut anywhere = None;
-    for (input, is_live) in inputs.iter().zip(&mut live).filter(|(input, is_live)| !**is_live && is_own_node(input)) {
-        *is_live = anywhere.get_or_insert_with(|| used_in(model, model.root_module())).has_passed(input.identity);
-    }
+    let remaining = (0..inputs.len()).filter(|&index| !live[index] && is_own_node(inputs[index])).collect();
+    search(model.root_module(), remaining, &mut live);
     live
 }
 
@@ -33,20 +32,25 @@ fn is_own_node(input: &Input) -> bool {
     })
 }
 
-/// All that goes into `top` and the modules inside it.
-pub fn used_in<'a>(model: &Model<'a>, top: &'a ModuleInstance<'a>) -> Walk<'a> {
-    let (walk, mut pending) = (model.heap.walk(), vec![top]);
-    while let Some(module) = pending.pop() {
+/// Which of `flows` go into anything in `top`, or in the modules inside it.
+pub fn are_used<'a>(model: &Model<'a>, top: &'a ModuleInstance<'a>, flows: &[Flow<'a>]) -> Vec<bool> {
+    let (walk, mut pending, mut sought) = (model.heap.walk(), vec![top], flows.to_vec());
+    'search: while let Some(module) = pending.pop() {
         let existing = module.instances().filter(|one| one.existence.disabled_by.is_none());
         let resources = existing.flat_map(|one| [one.config, one.effects]);
         let settings = module.providers().map(|provider| provider.config);
         let passed_on = module.module.is_none().then(|| module.arguments());
         let outputs = model.outputs.iter().take_while(|_| module.caller.is_none()).map(|output| output.value);
-        let users = resources.chain(settings).chain(passed_on).chain(outputs);
-        users.for_each(|value| walk.add_ingredients(value));
+        for user in resources.chain(settings).chain(passed_on).chain(outputs) {
+            while sought.pop_if(|flow| walk.has_passed(*flow)).is_some() {}
+            if sought.is_empty() {
+                break 'search;
+            }
+            walk.add_ingredients(user);
+        }
         pending.extend(module.called());
     }
-    walk
+    flows.iter().map(|&flow| walk.has_passed(flow)).collect()
 }
 
 /// The first resource, other than `own`, that gets the chosen value.

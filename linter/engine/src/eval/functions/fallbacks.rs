@@ -1,8 +1,10 @@
 //! Functions that take the first value that will do, and leave the others unused.
 
+use std::cell::OnceCell;
+
 use super::super::{Evaluator, Scope};
 use super::Call;
-use crate::syntax::Expr;
+use crate::syntax::{Expr, ExprKind};
 use crate::value::{Alternative, Basis, Evaluated, Invalid, Kind, Likeness, Marks, Presence, Test, Value, identity_of};
 
 impl<'a> Evaluator<'a> {
@@ -57,7 +59,7 @@ fn first_filled<'a>(call: &Call<'_, 'a>, candidates: &[Value<'a>], scope: Scope<
     let (&first, later) = candidates.split_first().ok_or(Invalid)?;
     let scope = if matches!(first.kind, Kind::Choice(_)) { scope.speculative() } else { scope };
     // Worked out once, however many alternatives fall through to it.
-    let cached = std::cell::OnceCell::new();
+    let cached = OnceCell::new();
     let next = |scope| *cached.get_or_init(|| first_filled(call, later, scope));
     heap.across(first, |first| {
         let is_empty = match first.kind {
@@ -95,7 +97,7 @@ fn first_filled<'a>(call: &Call<'_, 'a>, candidates: &[Value<'a>], scope: Scope<
 pub(super) fn lookup<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
     let (heap, evaluator) = (call.heap, call.evaluator);
     let key_span = match &call.expr.kind {
-        crate::syntax::ExprKind::Call(written) => written.arguments.get(1).map_or(call.span(), |key| key.span),
+        ExprKind::Call(written) => written.arguments.get(1).map_or(call.span(), |key| key.span),
         _ => call.span(),
     };
     let Ok(default) = call.argument(2) else {

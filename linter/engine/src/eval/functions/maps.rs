@@ -7,7 +7,9 @@ use rustc_hash::FxBuildHasher;
 
 use super::Call;
 use super::Needs::{self, Known, Outline};
-use crate::value::{Basis, Evaluated, Invalid, Kind, ListForm, MapForm, Presence, Test, Value, identity_of};
+use crate::value::{
+    Alternative, Basis, Evaluated, Invalid, Kind, ListForm, MapForm, Presence, Test, Value, identity_of,
+};
 
 pub(super) fn lookup(name: &str) -> Option<Needs> {
     Some(match name {
@@ -32,7 +34,7 @@ pub(super) fn merge<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
     let mut all_are_maps = true;
     for &argument in call.arguments {
         // The keys that this argument sets, over all its alternatives.
-        let mut sets = BTreeMap::<&str, Vec<crate::value::Alternative>>::new();
+        let mut sets = BTreeMap::<&str, Vec<Alternative>>::new();
         let mut alternatives = 0;
         for one in heap.alternatives(argument) {
             alternatives += 1;
@@ -52,9 +54,7 @@ pub(super) fn merge<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
                 Kind::Map(map) => {
                     all_are_maps &= map.form == MapForm::Map;
                     for &(name, value) in map.entries {
-                        sets.entry(name)
-                            .or_default()
-                            .push(crate::value::Alternative { value: heap.taken(value, one.value), ..one });
+                        sets.entry(name).or_default().push(Alternative { value: heap.taken(value, one.value), ..one });
                     }
                     unnamed.extend(map.unnamed.iter().flat_map(|&(key, value)| {
                         Some((key, heap.maybe(heap.taken(value, one.value), one.guard).ok()?))

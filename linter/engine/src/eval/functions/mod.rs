@@ -1,6 +1,7 @@
 //! Terraform's functions. One that we lack gives an opaque value that depends on its arguments.
 
 mod collections;
+mod combining;
 mod encoding;
 mod fallbacks;
 mod files;
@@ -41,6 +42,7 @@ enum Needs {
 fn lookup(name: &str) -> Option<Needs> {
     let families = [
         collections::lookup,
+        combining::lookup,
         maps::lookup,
         strings::lookup,
         encoding::lookup,
@@ -91,7 +93,7 @@ impl<'a> Evaluator<'a> {
             "coalesce" | "coalescelist" => fallbacks::coalesce(&call),
             "lookup" => fallbacks::lookup(&call),
             "merge" => maps::merge(&call),
-            "concat" => collections::concat(&call),
+            "concat" => combining::concat(&call),
             _ => match lookup(name) {
                 Some(needs) => self.heap.across_all(arguments, |arguments| Call { arguments, ..call }.run(&needs)),
                 None => self

@@ -151,7 +151,8 @@ fn substring<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
 /// Where nothing is found, an unknown replacement does not hide the text.
 fn replace_if_found<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
     let result = call.run(&Known(replace))?;
-    let is_untouched = matches!((call.str(0), call.str(1)), (Ok(text), Ok(pattern)) if !pattern.starts_with('/') && !text.contains(pattern));
+    let given = call.str(0).ok().zip(call.str(1).ok());
+    let is_untouched = given.is_some_and(|(text, pattern)| !pattern.starts_with('/') && !text.contains(pattern));
     if is_untouched && !result.is_known() && !result.marks().intersects(Marks::VOLATILE) {
         return Ok(call.string(call.str(0)?)?.with_flow(result.flow));
     }

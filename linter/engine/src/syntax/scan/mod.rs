@@ -13,13 +13,22 @@ mod values;
 
 use std::ops::Range;
 
+pub(super) use expressions::number_length;
+
 use super::{Attribute, Block, Document, Expr, SyntaxError};
 use crate::{FileId, Span, limits};
 
-pub(super) use expressions::number_length;
-
 pub(super) fn document(file: FileId, text: &str) -> Document {
-    Scanner::new(file, text).document()
+    let mut document = Scanner::new(file, text).document();
+    // Terraform accepts this, and sees nothing in it either.
+    if let [comment] = document.comments[..]
+        && !text.contains('\n')
+        && text[comment.range()].trim_end().contains('\r')
+    {
+        let message = format!("the rest of the file is one comment, since {LONE_CARRIAGE_RETURN}");
+        document.errors.push(SyntaxError { span: Span { end: comment.start + 1, ..comment }, message, is_limit: true });
+    }
+    document
 }
 
 pub(super) fn expression(file: FileId, text: &str) -> Result<String, SyntaxError> {
@@ -36,6 +45,8 @@ pub(super) fn template(file: FileId, text: &str) -> Result<String, SyntaxError> 
     scanner.bare_template()?;
     Ok(scanner.into_masked())
 }
+
+const LONE_CARRIAGE_RETURN: &str = "this line ends in a carriage return alone; save the file with LF or CRLF line ends";
 
 type Scan<T = ()> = Result<T, SyntaxError>;
 
@@ -186,6 +197,7 @@ impl<'t> Scanner<'t> {
                 let message = "this is not UTF-8 text; save the file as UTF-8";
                 return self.error(self.at..self.at + byte.len_utf8(), message);
             }
+            (Some('\r'), _) => return self.error(self.at..self.at + 1, LONE_CARRIAGE_RETURN),
             (Some('\''), _) => (1, "`'`; strings take double quotes".to_owned()),
             (Some(other), _) if other.is_ascii_graphic() => (1, format!("`{other}`")),
             (Some(other), _) => (other.len_utf8(), format!("the character U+{:04X}", other as u32)),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::{Breaks, Scan, Scanner, leading_identifier};
 use crate::syntax::{Attribute, Block, Body, Document, Expr, ExprKind, SyntaxError};
@@ -122,7 +123,7 @@ impl Scanner<'_> {
     }
 
     fn block(&mut self, kind: Span) -> Scan<Block> {
-        let (mut labels, mut header) = (smallvec::SmallVec::<[_; 2]>::new(), kind);
+        let (mut labels, mut header) = (SmallVec::<[_; 2]>::new(), kind);
         while !self.eat("{") {
             labels.push(match self.peek() {
                 Some(b'"') => self.label()?,

@@ -1,6 +1,8 @@
 //! The tree of a value. Most values are plain data or names, which the scan has already taken apart.
 //! Whatever computes goes to the parser.
 
+use smallvec::SmallVec;
+
 use super::expressions::number_length;
 use super::{Breaks, Scan, Scanner, leading_identifier};
 use crate::syntax::{Accessor, Expr, ExprKind, parse_masked};
@@ -78,7 +80,7 @@ impl Scanner<'_> {
             }
             fields.push((key, value));
         }
-        Ok(ExprKind::Object(fields.into()))
+        Ok(ExprKind::object(fields))
     }
 
     fn member(&mut self, breaks: Breaks) -> Scan {
@@ -94,7 +96,7 @@ impl Scanner<'_> {
             "false" => return Some(ExprKind::Bool(false)),
             root => root,
         };
-        let mut accessors = smallvec::SmallVec::<[Accessor; 4]>::new();
+        let mut accessors = SmallVec::<[Accessor; 4]>::new();
         while self.eat(".") {
             let (start, name) = (self.at, self.identifier()?);
             accessors.push(Accessor::Attribute(name.into(), self.span(start..self.at)));

@@ -1,38 +1,14 @@
-//! Reads a plan as people paste it. Only brackets give it structure, since pasting ruins indentation.
+//! Reads the values of one change, before and after.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use super::{find_outside_strings, header};
+use crate::triage::plan::{Action, Change, Node, Reason};
 
-use super::plan::{Action, Change, Node, Plan, Reason};
-
-/// What CI systems and Terragrunt put in front of each line.
-static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
-    let time = r"\[?([0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T ])?[0-9]{2}:[0-9]{2}:[0-9]{2}([.,][0-9]+)?(Z|[+-][0-9]{2}:?[0-9]{2})?\]?";
-    Regex::new(&format!(r"^([^\t]*\t[^\t]*\t)?\x{{feff}}?{time}( [0-9a-f]{{2}}[OE]\+?| STDOUT( \[[^\]]*\])? \S+:)?"))
-        .expect("the pattern is fixed")
-});
-
-const HEADERS: [(&str, Action); 13] = [
-    (" will be created", Action::Create),
-    (" will be updated in-place", Action::Update),
-    (" is tainted, so ", Action::Replace),
-    (" must be replaced", Action::Replace),
-    (" will be replaced", Action::Replace),
-    (" will be destroyed", Action::Delete),
-    (" will be read during apply", Action::Read),
-    (" has moved to ", Action::Record),
-    (" will be imported", Action::Record),
-    (" will no longer be managed", Action::Record),
-    (" will be removed from the ", Action::Record),
-    (" has been changed", Action::Update),
-    (" has changed", Action::Update),
-];
 const MAX_DEPTH: usize = 200;
 const UNKNOWN: &str = "(known after apply)";
 
-struct Reader<'t> {
+pub struct Reader<'t> {
     lines: &'t [&'t str],
     at: usize,
     forces_replacement: bool,
@@ -40,87 +16,6 @@ struct Reader<'t> {
 }
 
 type Pair = (Node, Node);
-
-pub fn read(text: &str) -> Result<Plan, String> {
-    let plain: Vec<String> = text
-        .split('\n')
-        .map(|line| if line.contains('\u{1b}') { strip_colours(line) } else { line.to_owned() })
-        .collect();
-    let lines: Vec<&str> =
-        plain.iter().map(|line| line[PREFIX.find(line).map_or(0, |prefix| prefix.end())..].trim()).collect();
-    let (mut reader, mut plan) =
-        (Reader { lines: &lines, at: 0, forces_replacement: false, is_cut_off: false }, Plan::default());
-    let mut is_plan = false;
-    while let Some(line) = reader.next() {
-        if let Some((address, action, rest)) = header(line) {
-            let list = if rest.starts_with(" has been") || rest.starts_with(" has changed") {
-                &mut plan.drift
-            } else {
-                &mut plan.changes
-            };
-            list.push(reader.resource(address, action, rest));
-        } else if line == "Changes to Outputs:" {
-            reader.outputs(&mut plan.outputs);
-        }
-        is_plan |= line.starts_with("No changes.") || line.starts_with("Plan: 0 to add, 0 to change, 0 to destroy");
-    }
-    plan.drift.extend(vanished(&lines, &plan.changes));
-    // A log may print its plan twice.
-    for list in [&mut plan.changes, &mut plan.drift, &mut plan.outputs] {
-        let mut seen = rustc_hash::FxHashSet::default();
-        list.retain(|change| seen.insert((change.address.clone(), change.action.name())));
-        is_plan |= !list.is_empty();
-    }
-    if is_plan {
-        Ok(plan)
-    } else {
-        Err("it has no line such as `# aws_vpc.main will be updated in-place`, and does not say `No changes.`"
-            .to_owned())
-    }
-}
-
-/// What was refreshed and is then created has been deleted, though from 1.2 the text seldom says so.
-fn vanished(lines: &[&str], changes: &[Change]) -> Vec<Change> {
-    let refreshed: rustc_hash::FxHashSet<&str> =
-        lines.iter().filter_map(|line| Some(line.split_once(": Refreshing state...")?.0)).collect();
-    let deletion = |change: &Change| Change {
-        address: change.address.clone(),
-        action: Action::Delete,
-        reason: change.reason,
-        before: Node::Null,
-        after: Node::Null,
-        forcing: Vec::new(),
-    };
-    let is_gone = |change: &&Change| change.action == Action::Create && refreshed.contains(change.address.as_str());
-    changes.iter().filter(is_gone).map(deletion).collect()
-}
-
-/// Tabs are kept, since they mark a CI log's columns.
-fn strip_colours(line: &str) -> String {
-    line.split('\t').map(strip_ansi_escapes::strip_str).collect::<Vec<_>>().join("\t")
-}
-
-fn header(line: &str) -> Option<(&str, Action, &str)> {
-    let title = line.strip_prefix("# ")?;
-    let end = find_outside_strings(title, " ")?;
-    let rest = title[end..]
-        .strip_prefix(" (deposed object")
-        .and_then(|rest| rest.split_once(')'))
-        .map_or(&title[end..], |(_, rest)| rest);
-    let action =
-        HEADERS.iter().chain(&[(" has been deleted", Action::Delete)]).find(|(words, _)| rest.starts_with(words))?.1;
-    title[..end].contains('.').then_some((&title[..end], action, rest))
-}
-
-fn find_outside_strings(text: &str, wanted: &str) -> Option<usize> {
-    let (mut in_string, mut is_escaped) = (false, false);
-    text.char_indices().map(|(at, _)| at).find(|&at| {
-        let is_found = !in_string && text[at..].starts_with(wanted);
-        in_string ^= !is_escaped && text[at..].starts_with('"');
-        is_escaped = in_string && !is_escaped && text[at..].starts_with('\\');
-        is_found
-    })
-}
 
 /// Atlantis writes `!` for `~`.
 fn split_sign(line: &str) -> (char, &str) {
@@ -133,7 +28,11 @@ fn split_sign(line: &str) -> (char, &str) {
 }
 
 impl<'t> Reader<'t> {
-    fn next(&mut self) -> Option<&'t str> {
+    pub fn new(lines: &'t [&'t str]) -> Self {
+        Reader { lines, at: 0, forces_replacement: false, is_cut_off: false }
+    }
+
+    pub fn next(&mut self) -> Option<&'t str> {
         self.at += 1;
         self.lines.get(self.at - 1).copied()
     }
@@ -142,7 +41,7 @@ impl<'t> Reader<'t> {
         self.lines.get(self.at).copied()
     }
 
-    fn resource(&mut self, address: &str, action: Action, title: &str) -> Change {
+    pub fn resource(&mut self, address: &str, action: Action, title: &str) -> Change {
         let mut reason = match title {
             _ if title.contains("replace_triggered_by") => Reason::Triggered,
             _ if title.contains("tainted") || title.contains("as requested") => Reason::Unexplained,
@@ -160,7 +59,7 @@ impl<'t> Reader<'t> {
         Change { address: address.to_owned(), action, reason, before, after, forcing }
     }
 
-    fn outputs(&mut self, into: &mut Vec<Change>) {
+    pub fn outputs(&mut self, into: &mut Vec<Change>) {
         while let Some((sign, (name, value))) =
             self.peek().map(split_sign).and_then(|(sign, rest)| Some((sign, rest.split_once(" = ")?)))
         {
