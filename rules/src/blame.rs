@@ -169,6 +169,7 @@ pub fn enumerate(names: &[String], and: &str) -> String {
         [] => String::new(),
         [only] => only.clone(),
         [first, second] => format!("{first} {and} {second}"),
+        [first, second, third] => format!("{first}, {second} {and} {third}"),
         [first, second, rest @ ..] => format!("{first}, {second} {and} {} more", rest.len()),
     }
 }

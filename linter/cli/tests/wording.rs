@@ -141,3 +141,46 @@ fn a_long_report_stays_readable() {
     }
     assert!((0..20).all(|at| out.contains(&format!("read-{at}/main.tf:2"))));
 }
+
+#[test]
+fn a_flag_that_switches_off_the_user_is_not_advised() {
+    let finding = only_finding(
+        r#"module "audit" {
+  source     = "./audit"
+  bucket_arn = "arn:aws:s3:::audit"
+}
+# file: audit/main.tf
+variable "bucket_arn" {}
+variable "enabled" { default = true }
+resource "aws_cloudwatch_log_group" "own" {}
+resource "aws_flow_log" "this" {
+  count           = var.enabled ? 1 : 0
+  log_destination = var.enabled ? aws_cloudwatch_log_group.own.arn : var.bucket_arn
+}
+"#,
+    );
+    assert!(text(&finding["message"]).contains("ignores what you pass in `bucket_arn`"), "{finding}");
+    assert!(!text(&finding["help"]).contains("enabled"), "{finding}");
+}
+
+#[test]
+fn an_expiry_is_not_told_to_stand_still() {
+    let finding = only_finding("resource \"terraform_data\" \"a\" { input = timeadd(timestamp(), \"24h\") }\n");
+    assert!(text(&finding["help"]).contains("time_rotating"));
+}
+
+#[test]
+fn the_data_source_for_a_namespace_has_its_name() {
+    let finding = only_finding(
+        "import {\n  to = kubernetes_namespace.web\n  id = \"web\"\n}\n\
+         resource \"kubernetes_namespace\" \"web\" {\n  metadata { name = \"web\" }\n}\n",
+    );
+    assert!(text(&finding["help"]).contains("metadata { name = \"web\" }"), "{finding}");
+}
+
+#[test]
+fn a_provisioner_may_name_its_own_resource() {
+    let source =
+        "resource \"terraform_data\" \"a\" {\n  provisioner \"local-exec\" { command = terraform_data.a.id }\n}\n";
+    assert_eq!(Project::new(source).skipped(&[]), NONE);
+}

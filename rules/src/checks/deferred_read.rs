@@ -12,7 +12,7 @@ use tfsettle_engine::version::Version;
 
 use crate::analysis::{Analysis, Unsettled};
 use crate::draft::Draft;
-use crate::{ProviderFacts, Severity};
+use crate::{ProviderFacts, Severity, blame};
 
 /// `explained` has the ids of reads that a more specific rule reports.
 pub fn check<'a>(analysis: &Analysis<'_, 'a>, unsettled: &Unsettled, explained: &FxHashSet<usize>) -> Vec<Draft<'a>> {
@@ -36,7 +36,9 @@ pub fn check<'a>(analysis: &Analysis<'_, 'a>, unsettled: &Unsettled, explained: 
             groups.entry((awaited, is_module, severity)).or_default().push(deferral);
         }
     }
-    for ((.., severity), group) in groups {
+    for ((.., severity), mut group) in groups {
+        // The first gives the finding its place, which a baseline must find again however the code is moved.
+        group.sort_by_cached_key(|deferral| deferral.data.module.qualify(blame::short_name(deferral.data)));
         let all_waits = waits.of(analysis, unsettled, group[0].data);
         drafts.push(wording::report(analysis.model, severity, &group, &all_waits));
     }

@@ -7,7 +7,7 @@ use super::deferred_read::deferrals::{Deferral, Waits};
 use crate::analysis::{Analysis, Unsettled};
 use crate::blame::{self, short_name};
 use crate::draft::Draft;
-use crate::{Finding, Label, Rule, Severity};
+use crate::{Finding, Label, ProviderFacts, Rule, Severity};
 
 /// Settings that do not say where or how to connect.
 const NOT_CONNECTION: [&str; 3] = ["default_tags", "default_labels", "ignore_tags"];
@@ -47,6 +47,7 @@ fn report(provider: &Provider, deferral: &Deferral) -> Finding {
     let (data, target) = (short_name(deferral.data), deferral.target_name());
     let (severity, when) = match deferral.cause {
         Some(_) => (Severity::Error, format!("on every plan, because {target} never settles")),
+        None if deferral.waits_only_once => (Severity::Hint, format!("until {target} has been created")),
         None => (Severity::Warning, format!("whenever {target} has a pending change")),
     };
     let message =
@@ -59,10 +60,15 @@ fn report(provider: &Provider, deferral: &Deferral) -> Finding {
     finding.notes.push(
         "The provider is then left without its settings, and the plan fails or looks at the wrong place.".to_owned(),
     );
-    finding.help = format!(
-        "configure the provider from the attributes or outputs of {target} itself, \
-         or manage what it creates in a root of its own"
-    );
+    let first = match deferral.data.resource.type_name() {
+        // The cluster has no attribute that holds a token.
+        "aws_eks_cluster_auth" => "replace `token` with an `exec` block that runs `aws eks get-token`".to_owned(),
+        _ if ProviderFacts::reads_secret(deferral.data.type_name()) => {
+            format!("read the secret without naming {target}")
+        }
+        _ => format!("configure the provider from the attributes or outputs of {target} itself"),
+    };
+    finding.help = format!("{first}, or manage what the provider creates in a root of its own");
     blame::say_where_to_act(&mut finding, deferral.data.module);
     finding
 }

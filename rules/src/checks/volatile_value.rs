@@ -86,7 +86,7 @@ fn report<'a>(analysis: &Analysis<'_, 'a>, sink: &Sink<'_, 'a>) -> Draft<'a> {
     }
     blame::add_trail(model, &mut finding, steps);
     let stored_at = steps.iter().rfind(|step| matches!(step.kind, StepKind::Setting(_))).map(|step| step.span);
-    finding.help = advice(sink);
+    finding.help = advice(sink, steps);
     match sink.holder {
         Holder::Resource(one) => {
             let verb = if one.is_data() { "unknown until apply, which puts off the read" } else { "stored here" };
@@ -115,6 +115,9 @@ fn report<'a>(analysis: &Analysis<'_, 'a>, sink: &Sink<'_, 'a>) -> Draft<'a> {
         (finding.row, finding.references, finding.help) =
             (Some(row.id.clone()), row.sources.clone(), row.advice.clone());
         finding.notes.push(row.why.clone());
+        if let Holder::Output(_) = sink.holder {
+            finding.help.insert_str(0, "remove the output, and ");
+        }
     }
     blame::say_where_to_act(&mut finding, module);
     blame::qualify(model, &mut finding, &[existence], &sink.conditions);
@@ -150,7 +153,11 @@ fn is_deliberate(sink: &Sink, steps: &[Step]) -> bool {
             && matches!(instance.type_name(), "null_resource" | "terraform_data"))
 }
 
-fn advice(sink: &Sink) -> String {
+fn advice(sink: &Sink, steps: &[Step]) -> String {
+    // Keeping the first value would let it lapse.
+    if steps.iter().any(|step| matches!(step.kind, StepKind::Function("timeadd"))) {
+        return "take the time from a `time_rotating` resource that rotates before the result is due".to_owned();
+    }
     let stable = match sink.origin.kind {
         StepKind::Volatile("uuid") => "use a `random_uuid` resource, or `uuidv5()`",
         StepKind::Volatile("bcrypt") => "use the `bcrypt_hash` of a `random_password`",

@@ -84,7 +84,13 @@ pub fn in_state(value: Value, state: State) -> Verdict {
         }
         _ => true.into(),
     };
-    if matches!(state, State::Set | State::Filled) { is_there } else { is_there.negate() }
+    // An empty default of a root variable is often a stand-in for what the pipeline passes.
+    let is_stand_in = value.as_str() == Some("") && value.marks().contains(Marks::DEFAULT);
+    match state {
+        State::Set | State::Filled => is_there,
+        State::Empty if is_stand_in => Verdict::probably(Basis::Intended, value),
+        State::Unset | State::Empty => is_there.negate(),
+    }
 }
 
 fn is_block(value: Value) -> bool {

@@ -24,15 +24,22 @@ impl ProviderFacts {
         schema(type_name).is_some()
     }
 
-    /// It only runs a provisioner, or has nothing that could be updated; and it has no trigger that could replace it.
+    /// It has nothing that could be updated, and no trigger that could replace it.
     pub fn is_made_once(instance: &Instance) -> bool {
-        let has_trigger = ["keepers", "triggers", "triggers_replace", "input"].map(|name| instance.argument(name));
-        let lifecycle = instance.resource.block.body.block("lifecycle");
-        let runs_provisioner =
+        let only_runs =
             matches!(instance.type_name(), "null_resource" | "terraform_data") && !instance.effects.is_null();
-        (runs_provisioner || CURATED.made_once.contains(instance.type_name()))
-            && has_trigger.iter().all(Option::is_none)
-            && lifecycle.is_none_or(|block| block.body.attribute("replace_triggered_by").is_none())
+        let lifecycle = instance.resource.block.body.block("lifecycle");
+        let has_trigger =
+            ["keepers", "triggers", "triggers_replace", "input"].iter().any(|name| instance.argument(name).is_some())
+                || lifecycle.is_some_and(|block| block.body.attribute("replace_triggered_by").is_some());
+        (only_runs || Self::is_seed_of_secret(instance) || CURATED.made_once.contains(instance.type_name()))
+            && !has_trigger
+    }
+
+    /// The first version of a secret whose real value is put in by hand.
+    pub fn is_seed_of_secret(instance: &Instance) -> bool {
+        instance.type_name().ends_with("_secret_version")
+            && ["secret_string", "secret_data"].iter().any(|name| instance.ignores(&[name]))
     }
 
     pub fn has_data_source(type_name: &str) -> bool {

@@ -59,7 +59,7 @@ impl<'a> Evaluator<'a> {
         let config = self.body(scope, &block.body, &is_stored);
         let has_effects = block.body.blocks.iter().any(|inner| EFFECT_BLOCKS.contains(&inner.kind.as_str()));
         let effects = if has_effects {
-            self.body(scope, &block.body, &|name| EFFECT_BLOCKS.contains(&name))
+            self.body(Scope { is_effect: true, ..scope }, &block.body, &|name| EFFECT_BLOCKS.contains(&name))
         } else {
             Value::null()
         };

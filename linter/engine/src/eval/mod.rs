@@ -8,6 +8,7 @@ mod expansion;
 mod expressions;
 mod functions;
 mod imports;
+mod locals;
 mod loops;
 mod operators;
 mod providers;
@@ -120,6 +121,8 @@ struct Scope<'s, 'a> {
     catches_errors: bool,
     /// Terraform may never evaluate this, or not use the result.
     is_speculative: bool,
+    /// In a provisioner, which may name its own resource.
+    is_effect: bool,
     /// A template sees only the names that it is given.
     template_variables: Option<&'s Value<'a>>,
     template_depth: u8,
@@ -139,6 +142,7 @@ impl<'s, 'a> Scope<'s, 'a> {
             key: &Key::None,
             catches_errors: false,
             is_speculative: false,
+            is_effect: false,
             template_variables: None,
             template_depth: 0,
         }

@@ -32,6 +32,10 @@ impl<T: Copy> Memo<T> {
         self.get()
     }
 
+    pub fn is_running(&self) -> bool {
+        matches!(self.0.get(), State::Running)
+    }
+
     pub fn get(&self) -> Option<T> {
         if let State::Done(value) = self.0.get() { Some(value) } else { None }
     }
@@ -61,6 +65,8 @@ pub(crate) struct Memos<'a> {
     pub all_arguments: Memo<Value<'a>>,
     pub variables: &'a [Memo<Value<'a>>],
     pub locals: &'a [Memo<Value<'a>>],
+    /// For a local that is written as an object, a cell for each field.
+    pub fields: &'a [Memo<&'a [Memo<Value<'a>>]>],
     pub outputs: &'a [Memo<Value<'a>>],
     pub all_outputs: Memo<Value<'a>>,
     pub providers: &'a [Memo<&'a Provider<'a>>],
@@ -73,14 +79,12 @@ pub(crate) struct Memos<'a> {
 
 impl<'a> Memos<'a> {
     pub fn new(heap: Heap<'a>, module: Option<&Module>, call: Option<&ModuleCall>) -> Self {
-        fn cells<T>(heap: Heap<'_>, count: usize) -> &[Memo<T>] {
-            heap.0.bump.alloc_slice_fill_default(count)
-        }
         let count = |of: fn(&Module) -> usize| module.map_or(0, of);
         Memos {
             arguments: cells(heap, call.map_or(0, |call| call.body().attributes.len())),
             variables: cells(heap, count(|module| module.variables.len())),
             locals: cells(heap, count(|module| module.locals.len())),
+            fields: cells(heap, count(|module| module.locals.len())),
             outputs: cells(heap, count(|module| module.outputs.len())),
             providers: cells(heap, count(|module| module.providers.len())),
             resources: cells(heap, count(|module| module.resources.len())),
@@ -90,4 +94,8 @@ impl<'a> Memos<'a> {
             ..Memos::default()
         }
     }
+}
+
+pub(crate) fn cells<T>(heap: Heap<'_>, count: usize) -> &[Memo<T>] {
+    heap.0.bump.alloc_slice_fill_default(count)
 }

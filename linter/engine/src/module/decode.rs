@@ -53,7 +53,9 @@ fn declare(module: &mut Module, block: Arc<Block>) {
         }
         ("locals", []) => {
             for (index, attribute) in block.body.attributes.iter().enumerate() {
-                module.locals.insert(attribute.name.clone(), Local { block: block.clone(), index });
+                let fields = attribute.value.fields();
+                let is_table = !fields.is_empty() && fields.iter().all(|(key, _)| key.as_str().is_some());
+                module.locals.insert(attribute.name.clone(), Local { block: block.clone(), index, is_table });
             }
         }
         ("output", [name]) => drop(module.outputs.insert(name.clone(), block.clone())),

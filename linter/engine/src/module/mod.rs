@@ -77,6 +77,8 @@ pub struct Variable {
 pub struct Local {
     block: Arc<Block>,
     index: usize,
+    /// It is written as an object with plain keys, which are then sorted.
+    pub(crate) is_table: bool,
 }
 
 impl Local {

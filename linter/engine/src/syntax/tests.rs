@@ -48,6 +48,8 @@ fn errors_are_placed_and_named() {
         ("a = \"%{ if b }x\"\n", "%{ if", "`if` is never closed"),
         ("a = f(1)\n+ 2\n", "+ 2", "an argument or a block"),
         ("a = [1,\n", "[1", "`[` is never closed"),
+        ("r \"x\" = {}\n", "= {", "takes no `=`"),
+        ("r {\n  \"k\" = 1\n}\n", "\"k", "cannot be quoted"),
         ("a = 'b'\n", "'b'", "double quotes"),
     ];
     for (text, place, message) in cases {

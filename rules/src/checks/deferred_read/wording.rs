@@ -137,6 +137,14 @@ fn without_the_read(deferral: &Deferral, name: &str) -> Option<String> {
         _ if type_name == "aws_iam_policy_document" => {
             "write the policy with `jsonencode()` and drop the data source".to_owned()
         }
+        // Its own attributes would hold a placeholder, or nothing.
+        Target::Resource(one)
+            if ProviderFacts::reads_secret(deferral.data.type_name())
+                && !holds_its_secret(one)
+                && !name.starts_with("module.") =>
+        {
+            return None;
+        }
         _ if name.starts_with("module.") => {
             format!("if {name} has an output with what you need, use that and drop the data source")
         }
@@ -148,6 +156,15 @@ fn without_the_read(deferral: &Deferral, name: &str) -> Option<String> {
         }
         _ => return None,
     })
+}
+
+fn holds_its_secret(target: &Instance) -> bool {
+    let lifecycle = &target.resource.lifecycle;
+    let has_value =
+        ["secret_string", "secret_data", "value", "data"].iter().any(|name| target.argument(name).is_some());
+    has_value
+        && lifecycle.ignores_all.is_none()
+        && lifecycle.ignored.iter().all(|entry| entry.attribute().starts_with("tags"))
 }
 
 /// Only an attribute that is unknown until creation still holds the read back in the first plan of a new environment.

@@ -33,6 +33,10 @@ pub fn input_of<'a>(model: &Model<'a>, module: &'a ModuleInstance<'a>, value: Va
     };
     let (entry, identity) = value.flow.entry(&is_users)?;
     let (StepKind::Argument(written) | StepKind::Given(written)) = entry.kind else { return None };
+    // What was dropped may be made from an input that is itself empty.
+    if entry.module.arguments().get(&written.name).is_some_and(|given| given.is_null() || given.as_str() == Some("")) {
+        return None;
+    }
     let trail = value.flow.trail();
     // A default that fills in an object's missing field is the module's own doing.
     let origin = trail.iter().find(|step| !matches!(step.kind, StepKind::Member | StepKind::Function(_)));

@@ -13,7 +13,7 @@ pub fn unread_inputs<'a>(model: &Model<'a>) -> Vec<(Input<'a>, &'a Instance<'a>)
     for &instance in model.modules.iter().filter(|one| !model.is_incomplete && one.existence.disabled_by.is_none()) {
         let Some(module) = instance.module else { continue };
         let given: Vec<(&str, Value)> = match instance.caller {
-            Some(_) => instance.arguments().as_map().map_or(Vec::new(), |map| map.entries.to_vec()),
+            Some(_) => instance.arguments().entries().to_vec(),
             None => module
                 .variables
                 .keys()
@@ -22,22 +22,35 @@ pub fn unread_inputs<'a>(model: &Model<'a>) -> Vec<(Input<'a>, &'a Instance<'a>)
                 .collect(),
         };
         for (variable, whole) in given {
-            let fields = whole.entries().iter().map(|&(field, value)| (Some(field), model.heap.taken(value, whole)));
-            for (field, value) in
-                fields.chain([(None, whole)]).filter(|(field, _)| stands_for(field.unwrap_or(variable)).is_some())
-            {
-                let Some(index) =
-                    module.variables.get_index_of(variable).filter(|&index| !module.reads_variable(index, field))
-                else {
-                    continue;
-                };
-                let own = stand_in(module, instance, field.unwrap_or(&module.variables[index].block.labels[0]));
+            let Some(index) = module.variables.get_index_of(variable) else { continue };
+            for (name, value, is_field) in unread_parts(model, module, index, whole) {
                 let input = leaves(model, value).into_iter().find_map(|leaf| input_of(model, instance, leaf));
-                found.extend(input.filter(|input| input.entry.module.id == instance.id).zip(own));
+                // An object that is passed whole has spare fields. Only one that is written at the call is meant.
+                let is_meant = |input: &Input| {
+                    input.entry.module.id == instance.id && (!is_field || input.place != input.entry.span)
+                };
+                found.extend(input.filter(is_meant).and_then(|input| Some((input, stand_in(module, instance, name)?))));
             }
         }
     }
     found
+}
+
+/// A variable or its fields, where one stands for an object and is never named. Each says whether it is a field.
+fn unread_parts<'a>(
+    model: &Model<'a>,
+    module: &'a Module,
+    index: usize,
+    whole: Value<'a>,
+) -> Vec<(&'a str, Value<'a>, bool)> {
+    let is_read = |field| module.reads_variable(index, field);
+    // The module may take the same object by another of its names.
+    let has_read_twin =
+        |name| whole.entries().iter().any(|&(other, _)| stands_for(other) == stands_for(name) && is_read(Some(other)));
+    let fields = whole.entries().iter().filter(|&&(name, _)| stands_for(name).is_some() && !has_read_twin(name));
+    let name = module.variables[index].block.label(0);
+    let own = (stands_for(name).is_some() && !is_read(None)).then_some((name, whole, false));
+    fields.map(|&(name, value)| (name, model.heap.taken(value, whole), true)).chain(own).collect()
 }
 
 /// The kind of object that a name such as `kms_key_arn` or `master_password` stands for.

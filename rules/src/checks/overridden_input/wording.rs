@@ -21,7 +21,7 @@ pub fn report<'a>(
     never_applied: &[Match<'_, 'a>],
 ) -> Draft<'a> {
     let model = analysis.model;
-    let switch = dropped.and_then(|(discard, _)| switch(discard, own, input));
+    let switch = dropped.and_then(|(discard, user)| switch(discard, own, user, input));
     // A wrapper that passes on both the input and the switch leaves the choice to its own caller.
     let trail = input.value.flow.trail();
     let sets_switch = |outer: &Step| {
@@ -60,8 +60,11 @@ pub fn report<'a>(
     let user = stuck.map(|(_, holder)| holder).or(dropped.map(|(_, user)| user));
 
     let address = if module.caller.is_some() { module.address() } else { user.unwrap_or(own).address() };
-    let message =
-        format!("{} ignores the {noun} you pass in `{}` and uses one it creates", blame::call_name(module), name);
+    let is_of_that_kind = name.split('_').any(|word| noun.to_lowercase().split(' ').any(|own| own == word));
+    let message = match (blame::call_name(module), is_of_that_kind || noun == "value") {
+        (call, true) => format!("{call} ignores the {noun} you pass in `{name}` and uses one it creates"),
+        (call, false) => format!("{call} ignores what you pass in `{name}` and uses the {noun} that it creates"),
+    };
     let label = user.map_or("is never read".to_owned(), |user| format!("never reaches {}", short_name(user)));
     let mut finding =
         Finding::new(Rule::OverriddenInput, Severity::Warning, address, Label::new(place, label), message);
@@ -90,29 +93,24 @@ pub fn report<'a>(
 }
 
 fn noun(type_name: &str) -> String {
-    let words = type_name.split_once('_').map_or(type_name, |(_, rest)| rest).split('_');
-    let noun = words
-        .map(|word| {
-            if matches!(word, "kms" | "iam" | "vpc" | "db" | "sns" | "sqs" | "s3" | "acm" | "lb") {
-                word.to_uppercase()
-            } else {
-                word.to_owned()
-            }
-        })
-        .collect::<Vec<_>>()
-        .join(" ");
-    if type_name.starts_with("random_") && noun != "password"
-        || type_name == "terraform_data"
-        || type_name == "null_resource"
-    {
-        "value".to_owned()
-    } else {
-        noun
+    const INITIALS: [&str; 9] = ["kms", "iam", "vpc", "db", "sns", "sqs", "s3", "acm", "lb"];
+    match type_name.split_once('_') {
+        Some(("random", "password")) => "password".to_owned(),
+        Some(("random" | "terraform" | "null", _)) | None => "value".to_owned(),
+        Some((_, name)) => {
+            let spell = |word: &str| if INITIALS.contains(&word) { word.to_uppercase() } else { word.to_owned() };
+            Vec::from_iter(name.split('_').map(spell)).join(" ")
+        }
     }
 }
 
 /// The boolean variable that most plausibly made the choice, and its value.
-fn switch<'a>(discard: &Discard<'a>, own: &Instance<'a>, input: &Input<'a>) -> Option<(&'a str, Value<'a>)> {
+fn switch<'a>(
+    discard: &Discard<'a>,
+    own: &Instance<'a>,
+    user: &Instance<'a>,
+    input: &Input<'a>,
+) -> Option<(&'a str, Value<'a>)> {
     let module = discard.module.module?;
     let count = own.resource.block.body.expression("count").filter(|_| own.module.id == discard.module.id);
     let flag = |symbol| {
@@ -120,8 +118,15 @@ fn switch<'a>(discard: &Discard<'a>, own: &Instance<'a>, input: &Input<'a>) -> O
         let value = discard.module.variable(index).filter(|value| matches!(value.kind, Kind::Bool(_)))?;
         Some((module.variables[index].block.label(0), value))
     };
-    let flags: Vec<_> =
-        module.behind([discard.decision].into_iter().chain(count)).into_iter().filter_map(flag).collect();
+    // Flipping one that the user's own existence rests on would switch that off too.
+    let repetition = ["count", "for_each"].map(|name| user.resource.block.body.expression(name));
+    let behind_user = module.behind(repetition.into_iter().flatten().filter(|_| user.module.id == discard.module.id));
+    let flags: Vec<_> = module
+        .behind([discard.decision].into_iter().chain(count))
+        .difference(&behind_user)
+        .copied()
+        .filter_map(flag)
+        .collect();
     let topic = format!("{}_{}", input.name, own.resource.type_name());
     let shared_words = |name: &str| name.split('_').filter(|word| topic.split('_').any(|other| other == *word)).count();
     let is_only = flags.len() == 1;

@@ -54,7 +54,12 @@ impl Scanner<'_> {
             return self.end_of_line();
         }
         let start = self.at;
-        let name = self.identifier().ok_or_else(|| self.expected("an argument or a block"))?;
+        let name = self.identifier().ok_or_else(|| match self.peek() {
+            Some(b'"') => {
+                self.error(start..start + 1, "a name cannot be quoted; if this block is a map, put `=` before its `{`")
+            }
+            _ => self.expected("an argument or a block"),
+        })?;
         let name_span = self.span(start..self.at);
         self.space(Breaks::End)?;
         if self.eat("=") {
@@ -127,7 +132,11 @@ impl Scanner<'_> {
         while !self.eat("{") {
             labels.push(match self.peek() {
                 Some(b'"') => self.label()?,
-                _ => self.identifier().ok_or_else(|| self.expected("`=` or `{`"))?.into(),
+                Some(b'=') => return Err(self.error(self.at..self.at + 1, "a block with labels takes no `=`")),
+                _ => self
+                    .identifier()
+                    .ok_or_else(|| self.expected(if labels.is_empty() { "`=` or `{`" } else { "`{`" }))?
+                    .into(),
             });
             header.end = self.at as u32;
             self.space(Breaks::End)?;
