@@ -48,7 +48,7 @@ fuzz: target/tools/bin/cargo-fuzz
 	$(PYTHON) linter/tools/fuzz_seeds.py target/fuzz
 	set -e; for target in $(FUZZ_TARGETS); do \
 		CARGO_PROFILE_RELEASE_LTO=off $< run --fuzz-dir linter/fuzz --sanitizer none --codegen-units 16 \
-			$$target target/fuzz/$$target -- -dict=target/fuzz/words -max_len=6000 -timeout=20 \
+			$$target target/fuzz/$$target -- -dict=target/fuzz/words -max_len=6000 -len_control=10 -timeout=20 \
 			-max_total_time=$(FUZZ_SECONDS) -artifact_prefix=target/fuzz/; \
 	done
 

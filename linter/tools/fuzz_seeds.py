@@ -38,7 +38,8 @@ def main() -> None:
         (folder / target).mkdir(parents=True, exist_ok=True)
         for number, sample in enumerate(sorted(set(samples))):
             (folder / target / f"seed-{number}").write_text(sample)
-    escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in WORDS)
+    functions = sorted(set(re.findall(r"\w+\(", (TESTDATA / "expressions.jsonl").read_text())))
+    escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in WORDS + functions)
     (folder / "words").write_text("".join(f'"{word}"\n' for word in escaped))
 
 

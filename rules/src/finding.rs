@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tfsettle_engine::Span;
 use tfsettle_engine::changes::Action;
@@ -149,5 +150,24 @@ pub fn merge(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
             None => drop(merged.insert(finding.key(), finding)),
         }
     }
-    merged.into_values().collect()
+    fold_lone_reads(merged.into_values().map(Some).collect())
+}
+
+/// Reads are grouped by what they wait on, and one root may have only some of the group that another has.
+fn fold_lone_reads(mut findings: Vec<Option<Finding>>) -> Vec<Finding> {
+    let mut groups = FxHashMap::default();
+    for (index, finding) in findings.iter().flatten().enumerate().filter(|(_, one)| one.rule == Rule::DeferredRead) {
+        for label in finding.related.iter().filter(|label| label.span != finding.primary.span) {
+            groups.entry((label.span, label.message.clone(), finding.severity)).or_insert(index);
+        }
+    }
+    for index in 0..findings.len() {
+        let key = |one: &Finding| (one.primary.span, one.primary.message.clone(), one.severity);
+        let group =
+            findings[index].as_ref().and_then(|one| groups.get(&key(one))).filter(|&&at| findings[at].is_some());
+        if let Some(Ok([lone, Some(group)])) = group.map(|&group| findings.get_disjoint_mut([index, group])) {
+            lone.take().into_iter().for_each(|lone| group.absorb(lone));
+        }
+    }
+    findings.into_iter().flatten().collect()
 }

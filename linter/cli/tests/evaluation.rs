@@ -73,6 +73,7 @@ fn what_is_partly_unknown_keeps_its_known_parts() {
         ("var.x && false", "false"),
         ("jsondecode(jsonencode({ a = var.x, b = 2 })).b", "2"),
         ("length(concat([1], var.x)) > 0", "true"),
+        ("length(distinct(concat([1], var.x ? [1] : [])))", "1"),
         ("var.x ? 1 : 2", "unknown"),
         ("try(var.x.a, 1)", "unknown"),
         ("no_such_function(1)", "unknown"),

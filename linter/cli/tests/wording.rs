@@ -184,3 +184,14 @@ fn a_provisioner_may_name_its_own_resource() {
         "resource \"terraform_data\" \"a\" {\n  provisioner \"local-exec\" { command = terraform_data.a.id }\n}\n";
     assert_eq!(Project::new(source).skipped(&[]), NONE);
 }
+
+#[test]
+fn reads_that_roots_group_differently_are_one_finding() {
+    let call = |root: &str, count: usize| {
+        format!("# file: {root}/main.tf\nmodule \"m\" {{\n  source = \"../m\"\n  n = {count}\n}}\n")
+    };
+    let module = "variable \"n\" {}\ndata \"aws_ami\" \"a\" {\n  count = var.n\n  depends_on = [aws_sqs_queue.jobs]\n}\n\
+                  data \"aws_ami\" \"b\" { depends_on = [aws_sqs_queue.jobs] }\n";
+    let finding = only_finding(&format!("{}{}# file: m/main.tf\n{QUEUE}{module}", call("one", 0), call("two", 1)));
+    assert_eq!(finding["roots"], serde_json::json!(["one", "two"]));
+}

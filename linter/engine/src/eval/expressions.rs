@@ -32,18 +32,12 @@ impl<'a> Evaluator<'a> {
         let result = self.dispatch(scope, expr);
         self.depth.set(self.depth.get() - 1);
         match result {
-            Ok(value) if value.is_oversized() => Ok(self.within_size(value, expr.span)),
+            Ok(value) if value.is_oversized() => {
+                let limit = format_args!("{} members or {} levels", limits::VALUE_WEIGHT, limits::VALUE_DEPTH);
+                Ok(self.too_large(expr.span, limit))
+            }
             Err(Invalid) if !scope.catches_errors => Ok(self.fresh()),
             other => other,
-        }
-    }
-
-    pub(super) fn within_size(&self, value: Value<'a>, span: Span) -> Value<'a> {
-        match value.is_oversized() {
-            true => {
-                self.too_large(span, format_args!("{} members or {} levels", limits::VALUE_WEIGHT, limits::VALUE_DEPTH))
-            }
-            false => value,
         }
     }
 

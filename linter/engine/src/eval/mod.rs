@@ -8,7 +8,6 @@ mod expansion;
 mod expressions;
 mod functions;
 mod imports;
-mod locals;
 mod loops;
 mod operators;
 mod providers;

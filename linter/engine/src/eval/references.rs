@@ -1,10 +1,10 @@
 //! Names: loop variables, `var`, `local`, `module`, resources and the built-in objects.
 
 use super::{Evaluator, Scope};
-use crate::model::Key;
+use crate::model::{Key, ModuleInstance};
 use crate::module::Symbol;
 use crate::syntax::Accessor;
-use crate::value::{Evaluated, Kind, Presence, Value, identity_of};
+use crate::value::{Evaluated, Kind, Presence, StepKind, Value, identity_of};
 use crate::{Span, files};
 
 impl<'a> Evaluator<'a> {
@@ -32,7 +32,7 @@ impl<'a> Evaluator<'a> {
         };
         let value = match symbol {
             Symbol::Variable(index) => self.variable(instance, index),
-            Symbol::Local(index) => return self.local_reference(scope, index, rest, span),
+            Symbol::Local(index) => self.local(instance, index),
             Symbol::Resource(index) if scope.is_effect && instance.memos.resources[index].is_running() => self.fresh(),
             Symbol::Resource(index) => self.resource(instance, index),
             Symbol::Call(index) => return self.module_reference(scope, index, rest, span),
@@ -61,5 +61,15 @@ impl<'a> Evaluator<'a> {
             },
             _ => return None,
         })
+    }
+
+    pub(super) fn local(&self, instance: &'a ModuleInstance<'a>, index: usize) -> Value<'a> {
+        let Some(local) = instance.module.map(|module| module.locals[index].attribute()) else { return self.fresh() };
+        let evaluate = || {
+            let value = self.value(Scope::of(instance), &local.value);
+            self.pass(value, instance, local.name_span, StepKind::Local(&local.name))
+        };
+        let in_cycle = || self.in_cycle(local.name_span, format_args!("local.{}", local.name));
+        instance.memos.locals[index].get_or(evaluate).unwrap_or_else(in_cycle)
     }
 }

@@ -65,8 +65,6 @@ pub(crate) struct Memos<'a> {
     pub all_arguments: Memo<Value<'a>>,
     pub variables: &'a [Memo<Value<'a>>],
     pub locals: &'a [Memo<Value<'a>>],
-    /// For a local that is written as an object, a cell for each field.
-    pub fields: &'a [Memo<&'a [Memo<Value<'a>>]>],
     pub outputs: &'a [Memo<Value<'a>>],
     pub all_outputs: Memo<Value<'a>>,
     pub providers: &'a [Memo<&'a Provider<'a>>],
@@ -84,7 +82,6 @@ impl<'a> Memos<'a> {
             arguments: cells(heap, call.map_or(0, |call| call.body().attributes.len())),
             variables: cells(heap, count(|module| module.variables.len())),
             locals: cells(heap, count(|module| module.locals.len())),
-            fields: cells(heap, count(|module| module.locals.len())),
             outputs: cells(heap, count(|module| module.outputs.len())),
             providers: cells(heap, count(|module| module.providers.len())),
             resources: cells(heap, count(|module| module.resources.len())),
@@ -96,6 +93,6 @@ impl<'a> Memos<'a> {
     }
 }
 
-pub(crate) fn cells<T>(heap: Heap<'_>, count: usize) -> &[Memo<T>] {
+fn cells<T>(heap: Heap<'_>, count: usize) -> &[Memo<T>] {
     heap.0.bump.alloc_slice_fill_default(count)
 }

@@ -14,7 +14,7 @@ pub use ignoring::{IgnoreEffect, ignore_effect};
 pub use instance::{Instance, Provider};
 pub use key::Key;
 pub(crate) use key::with_key;
-pub(crate) use memos::{Expanded, Memos, cells};
+pub(crate) use memos::{Expanded, Memos};
 pub use module_instance::{Existence, ModuleInstance};
 
 use crate::module::Module;

@@ -53,9 +53,7 @@ fn declare(module: &mut Module, block: Arc<Block>) {
         }
         ("locals", []) => {
             for (index, attribute) in block.body.attributes.iter().enumerate() {
-                let fields = attribute.value.fields();
-                let is_table = !fields.is_empty() && fields.iter().all(|(key, _)| key.as_str().is_some());
-                module.locals.insert(attribute.name.clone(), Local { block: block.clone(), index, is_table });
+                module.locals.insert(attribute.name.clone(), Local { block: block.clone(), index });
             }
         }
         ("output", [name]) => drop(module.outputs.insert(name.clone(), block.clone())),

@@ -77,8 +77,6 @@ pub struct Variable {
 pub struct Local {
     block: Arc<Block>,
     index: usize,
-    /// It is written as an object with plain keys, which are then sorted.
-    pub(crate) is_table: bool,
 }
 
 impl Local {

@@ -6,6 +6,7 @@
 
 mod json;
 mod lower;
+mod recent;
 mod scan;
 mod template;
 #[cfg(test)]

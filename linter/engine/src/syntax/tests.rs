@@ -18,6 +18,7 @@ fn masks_are_needed_and_work() {
         "a = {\n a = f(1)\n -1 = 2\n}\n",
         "a = 1e400\n",
         "a = b.01\n",
+        "a = b.77777777777777777777777\n",
         "# one\rtwo\na = 1\n",
     ];
     for text in valid {
@@ -109,4 +110,19 @@ fn damaged_text_is_never_left_to_the_parser() {
         let errors = document(&text).errors;
         assert!(errors.iter().all(|error| !error.is_limit), "{text}\n{errors:?}");
     }
+}
+
+#[test]
+fn a_repeated_expression_has_its_own_spans() {
+    let value = "[for k in f(a.b[c], -1) : { x = \"%{ for y in z }${!y}%{ endfor }\" } if (k).m > 0 ? p : q]";
+    let text = format!("a = {value}\nother = {value}\n");
+    let [first, second] = [0, 1].map(|index| {
+        let (parsed, mut spans) = (document(&text), Vec::new());
+        let start = parsed.attributes[index].value.span.start;
+        parsed.attributes[index]
+            .value
+            .walk(&mut |expr| spans.push((expr.span.start - start, &text[expr.span.range()])));
+        spans
+    });
+    assert!(first.len() > 15 && first == second);
 }

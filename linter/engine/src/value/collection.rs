@@ -168,7 +168,7 @@ impl<'a> Heap<'a> {
         if items.iter().any(|item| item.marks().contains(Marks::UNKNOWN)) {
             return self.opaque("set", &items, Presence::NotNull);
         }
-        items = super::compare::distinct(&items);
+        items = self.distinct(&items);
         items.sort_by(|a, b| super::compare::set_order(*a, *b));
         self.partial_list(&items, rest, ListForm::Set)
     }

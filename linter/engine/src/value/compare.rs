@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
-use super::{Kind, Presence, Value};
+use super::{Choice, Guard, Heap, Kind, Presence, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Likeness {
@@ -80,9 +81,27 @@ fn could_spell(pieces: &[Value], text: &str) -> bool {
     rest.is_some()
 }
 
-pub(crate) fn distinct<'a>(items: &[Value<'a>]) -> Vec<Value<'a>> {
-    let mut seen = FxHashSet::default();
-    items.iter().copied().filter(|item| seen.insert(item.identity())).collect()
+impl<'a> Heap<'a> {
+    /// Each value once. One that several items may hold is there if any of them is.
+    pub(crate) fn distinct(self, items: &[Value<'a>]) -> Vec<Value<'a>> {
+        let mut by_value = IndexMap::<_, (Value, Vec<Guard>), FxBuildHasher>::default();
+        for &item in items {
+            let only = self
+                .alternatives(item)
+                .next()
+                .filter(|_| matches!(item.kind, Kind::Choice(Choice { alternatives: [_], is_complete: false, .. })));
+            let (value, guard) = only.map_or((item, None), |only| (only.value, Some(only.guard)));
+            if !by_value.contains_key(&(value.identity(), true)) {
+                by_value.entry((value.identity(), guard.is_none())).or_insert((value, Vec::new())).1.extend(guard);
+            }
+        }
+        let guarded = |(value, guards): (Value<'a>, Vec<Guard<'a>>)| match guards.iter().find_map(|guard| guard.first())
+        {
+            Some(test) => self.maybe(value, self.either(&guards, test.span)).ok(),
+            None => Some(value),
+        };
+        by_value.into_values().filter_map(guarded).collect()
+    }
 }
 
 /// Known strings, numbers and booleans are sorted. The order of anything else is Terraform's own affair.

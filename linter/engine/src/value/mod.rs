@@ -19,7 +19,6 @@ use bumpalo::Bump;
 pub use choice::{Alternative, Basis, Choice, Guard, Test};
 pub use collection::{List, ListForm, Map, MapForm, Member};
 pub use compare::Likeness;
-pub(crate) use compare::distinct;
 pub use flow::{Flow, Marks, Read, Step, StepKind};
 pub use origins::{Origin, Tracer};
 use smallvec::SmallVec;

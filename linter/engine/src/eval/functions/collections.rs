@@ -4,11 +4,8 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::Call;
 use super::Needs::{self, Outline, Question};
-use crate::limits;
 use crate::syntax::ExprKind;
-use crate::value::{
-    Basis, Evaluated, Invalid, Kind, Likeness, ListForm, Marks, Presence, Test, Value, distinct, identity_of,
-};
+use crate::value::{Basis, Evaluated, Invalid, Kind, Likeness, ListForm, Marks, Presence, Test, Value, identity_of};
 
 pub(super) fn lookup(name: &str) -> Option<Needs> {
     Some(match name {
@@ -17,7 +14,7 @@ pub(super) fn lookup(name: &str) -> Option<Needs> {
         "one" => Outline(one),
         "contains" => Outline(contains),
         "compact" => Outline(|call| refilter(call, compact)),
-        "distinct" => Outline(without_repeats),
+        "distinct" => Outline(|call| refilter(call, |call, items| Ok(call.heap.distinct(&items)))),
         "tolist" | "toset" => Outline(convert),
         "list" => Outline(|call| Ok(call.heap.list(call.arguments))),
         "slice" => Outline(slice),
@@ -112,24 +109,6 @@ fn refilter<'a>(
     let mut items = list.items.to_vec();
     call.evaluator.unify(&mut items);
     Ok(whole.with_kind(call.heap.partial_list(&filter(call, items)?, list.rest, ListForm::Shuffled).kind))
-}
-
-/// Values that we cannot see may all be one, and loops over many such would multiply for nothing.
-fn without_repeats<'a>(call: &Call<'_, 'a>) -> Evaluated<'a> {
-    let result = refilter(call, |_, items| Ok(distinct(&items)))?;
-    let Some(list) = result.as_list() else { return Ok(result) };
-    let may_repeat = |item: &Value<'a>| {
-        call.heap
-            .alternatives(*item)
-            .all(|one| matches!(one.value.kind, Kind::Opaque(_, presence) if presence != Presence::NotEmpty))
-    };
-    let (mut unseen, seen): (Vec<_>, Vec<_>) = list.items.iter().copied().partition(may_repeat);
-    if unseen.len() <= limits::ALTERNATIVES {
-        return Ok(result);
-    }
-    unseen.extend(list.rest);
-    let rest = call.heap.opaque(call.name, &unseen, Presence::MaybeNull);
-    Ok(result.with_kind(call.heap.partial_list(&seen, Some(rest), ListForm::Shuffled).kind))
 }
 
 fn compact<'a>(call: &Call<'_, 'a>, items: Vec<Value<'a>>) -> Result<Vec<Value<'a>>, Invalid> {

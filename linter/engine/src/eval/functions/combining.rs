@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Call;
 use super::Needs::{self, Known, Outline};
+use crate::limits;
 use crate::value::{Evaluated, Invalid, Kind, ListForm, Presence, Value};
 
 pub(super) fn lookup(name: &str) -> Option<Needs> {
@@ -64,7 +65,13 @@ impl<'a> Gathered<'a> {
         (!self.unseen.is_empty()).then(|| call.heap.opaque("items", &self.unseen, Presence::MaybeNull))
     }
 
-    fn into_list(self, call: &Call<'_, 'a>) -> Evaluated<'a> {
+    fn into_list(mut self, call: &Call<'_, 'a>) -> Evaluated<'a> {
+        // Loops over what we cannot see each leave an item that may not be there. Many say no more than one.
+        if !self.unseen.is_empty()
+            && self.items.iter().filter(|item| item.may_be_absent()).count() > limits::ALTERNATIVES
+        {
+            self.unseen.extend(self.items.extract_if(.., |item| item.may_be_absent()));
+        }
         call.check_size(self.items.len() as f64, 0.0)
             .map_or_else(|| call.reshaped(call.heap.partial_list(&self.items, self.rest(call), ListForm::Shuffled)), Ok)
     }

@@ -3,6 +3,9 @@
 use super::{Breaks, Scan, Scanner};
 use crate::limits;
 
+/// Of a number that the parser is sure to hold.
+const MAX_DIGITS: usize = 15;
+
 impl Scanner<'_> {
     /// Scans an expression and the space around it.
     pub(super) fn expression(&mut self, breaks: Breaks) -> Scan {
@@ -67,7 +70,7 @@ impl Scanner<'_> {
         let start = self.at;
         self.at += number_length(self.rest());
         let digits = &self.text[start..self.at];
-        if digits.len() > 15 || digits.contains(['e', 'E']) || (digits.starts_with('0') && digits.len() > 1) {
+        if digits.len() > MAX_DIGITS || digits.contains(['e', 'E']) || (digits.starts_with('0') && digits.len() > 1) {
             self.blank(start..self.at);
             self.masked[start] = b'0';
         }
@@ -197,6 +200,11 @@ impl Scanner<'_> {
         let digits = count_digits(self.rest());
         let padding = self.rest().iter().take(digits.saturating_sub(1)).take_while(|&&digit| digit == b'0').count();
         self.blank(self.at..self.at + padding);
+        // No list is that long, so which index it is does not matter.
+        if digits - padding > MAX_DIGITS {
+            self.blank(self.at..self.at + digits - MAX_DIGITS);
+            self.masked[self.at + digits - MAX_DIGITS] = b'9';
+        }
         self.at += digits;
         digits > 0
     }

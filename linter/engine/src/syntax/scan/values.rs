@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::expressions::number_length;
 use super::{Breaks, Scan, Scanner, leading_identifier};
+use crate::syntax::recent::remembered;
 use crate::syntax::{Accessor, Expr, ExprKind, parse_masked};
 
 impl Scanner<'_> {
@@ -27,9 +28,10 @@ impl Scanner<'_> {
     /// The parser's tree of all that was scanned since `start`.
     pub(super) fn parsed_from(&mut self, start: usize) -> Expr {
         let masked = str::from_utf8(&self.masked[start..self.at]).expect("masks cover whole characters");
-        parse_masked(self.file, &self.text[start..], masked, start).unwrap_or_else(|error| {
+        let (text, place) = (&self.text[start..self.at], self.span(start..self.at));
+        remembered(text, place, || parse_masked(self.file, text, masked, start)).unwrap_or_else(|error| {
             self.errors.push(error);
-            Expr { span: self.span(start..self.at), kind: ExprKind::Broken }
+            Expr { span: place, kind: ExprKind::Broken }
         })
     }
 

@@ -1,0 +1,68 @@
+//! Short expressions recur all over a repository, and copying a tree is far quicker than parsing it again.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::{Accessor, Expr, ExprKind, Part, SyntaxError};
+use crate::Span;
+
+const MAX_BYTES: usize = 400;
+const MAX_REMEMBERED: usize = 2_000;
+
+/// The tree of `text`, which lies at `place`.
+pub(super) fn remembered(
+    text: &str,
+    place: Span,
+    parse: impl FnOnce() -> Result<Expr, SyntaxError>,
+) -> Result<Expr, SyntaxError> {
+    thread_local!(static RECENT: RefCell<FxHashMap<Box<str>, (Span, Expr)>> = RefCell::default());
+    if text.len() > MAX_BYTES {
+        return parse();
+    }
+    RECENT.with_borrow_mut(|recent| {
+        if let Some((old, tree)) = recent.get(text) {
+            let moved = |offset: u32| offset - old.start + place.start;
+            let mut tree = tree.clone();
+            move_spans(&mut tree, &|span| Span { file: place.file, start: moved(span.start), end: moved(span.end) });
+            return Ok(tree);
+        }
+        if recent.len() >= MAX_REMEMBERED {
+            recent.clear();
+        }
+        parse().inspect(|tree| drop(recent.insert(text.into(), (place, tree.clone()))))
+    })
+}
+
+fn move_spans(expr: &mut Expr, moved: &dyn Fn(Span) -> Span) {
+    let inside = |inner: &mut Expr| move_spans(inner, moved);
+    let along = |accessor: &mut Accessor| match accessor {
+        Accessor::Attribute(_, span) => *span = moved(*span),
+        Accessor::Index(key) => inside(key),
+        Accessor::Splat | Accessor::AttributeSplat => {}
+    };
+    expr.span = moved(expr.span);
+    match &mut expr.kind {
+        ExprKind::Null | ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::String(_) | ExprKind::Broken => {}
+        ExprKind::Template(parts) => parts.iter_mut().for_each(|part| match part {
+            Part::Value(value) => inside(value),
+            Part::Repeat(repeat) => [&mut repeat.0.collection, &mut repeat.1].into_iter().for_each(inside),
+        }),
+        ExprKind::Tuple(items) => items.iter_mut().for_each(inside),
+        ExprKind::Object(fields) => fields.iter_mut().flat_map(|(key, value)| [key, value]).for_each(inside),
+        ExprKind::Reference(_, accessors) => accessors.iter_mut().for_each(along),
+        ExprKind::Access(base, accessors) => {
+            inside(base);
+            accessors.iter_mut().for_each(along);
+        }
+        ExprKind::Call(call) => call.arguments.iter_mut().for_each(inside),
+        ExprKind::Not(operand) | ExprKind::Negate(operand) => inside(operand),
+        ExprKind::Binary(_, operands) => operands.iter_mut().for_each(inside),
+        ExprKind::Conditional(operands) => operands.iter_mut().for_each(inside),
+        ExprKind::For(each) => {
+            let parts =
+                [Some(&mut each.over.collection), each.key.as_mut(), Some(&mut each.value), each.filter.as_mut()];
+            parts.into_iter().flatten().for_each(inside);
+        }
+    }
+}
