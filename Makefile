@@ -12,7 +12,7 @@ UTILITY_PROVIDERS := archive external local null random time tls
 CLOUD_PROVIDERS := aws azuread azurerm cloudinit github google helm http kubernetes template
 CONDA = micromamba $(if $(wildcard $(PREFIX)/conda-meta),install,create) -qy -p $(abspath $(PREFIX)) -c conda-forge
 
-.PHONY: build test lint docs prove prove-utility check-rows digest wheel vsix bench bench-editor fuzz
+.PHONY: build test lint docs prove prove-utility check-rows digest wheel vsix bench bench-editor compare fuzz
 
 build:
 	cargo build --release --locked
@@ -42,6 +42,10 @@ vsix: linter/vscode/node_modules
 bench: $(PEERS)/bin/tflint
 	cargo build --release --locked --bin tfsettle --example floor
 	$(PYTHON) linter/tools/bench.py $(BINARY) target/release/examples/floor --peers $(PEERS) $(if $(CORPUS),--corpus "$(CORPUS)")
+
+# BEFORE is an earlier binary, and CORPUS a folder of repositories.
+compare: build
+	$(PYTHON) linter/tools/compare.py "$(BEFORE)" $(BINARY) "$(CORPUS)"
 
 # There is no unsafe code for a sanitizer to watch, and without one the stable toolchain will do.
 fuzz: target/tools/bin/cargo-fuzz

@@ -1,6 +1,7 @@
 //! `tfsettle check`
 
 use std::io::IsTerminal;
+use std::path::PathBuf;
 
 use tfsettle_engine::Workspace;
 use tfsettle_rules::{Fix, Severity};
@@ -28,20 +29,11 @@ pub fn run(arguments: &Check) -> Result<Outcome, Failure> {
     let workspace: &mut Workspace = Box::leak(Box::default());
     selection.workspaces.iter().for_each(|top| workspace.allow(top.clone()));
     let common = inputs::common_root(workspace, &arguments.inputs)?;
-    let fails_on = arguments.fail_on.severity();
-    // What fails the run is shown, unless the user says otherwise.
-    let min_severity =
-        arguments.min_severity.map(Into::into).or(fails_on.filter(|&severity| severity == Severity::Hint));
-    let accepted = match &arguments.baseline {
-        None if !arguments.no_baseline && arguments.write_baseline.is_none() => {
-            selection.configured_baseline(&configuration)?
-        }
-        given => given.clone(),
-    };
+    let accepted = baseline_in_use(arguments, &selection, &configuration)?;
 
     let (mut fixer, mut rounds_left) =
         (Fixer::default(), if arguments.fix || arguments.diff { fixing::MAX_ROUNDS } else { 0 });
-    let mut report = loop {
+    let report = loop {
         let scan =
             Scan { workspace, selection: &selection, configuration: &configuration, cache: &cache, common: &common };
         let mut report = scan.run(&terminal::progress("Checking"))?;
@@ -50,11 +42,7 @@ pub fn run(arguments: &Check) -> Result<Outcome, Failure> {
             (fix.check.is_none() || arguments.unsafe_fixes)
                 && fixing::is_editable(workspace, fix, selection.workspaces.iter())
         };
-        let changed = if rounds_left > 0 {
-            fixer.round(&report, View { min_severity, has_color: false }, accepts)
-        } else {
-            Vec::new()
-        };
+        let changed = if rounds_left > 0 { fixer.round(&report, view(arguments), accepts) } else { Vec::new() };
         if changed.is_empty() {
             break report;
         }
@@ -68,14 +56,38 @@ pub fn run(arguments: &Check) -> Result<Outcome, Failure> {
     }
     fixer.write()?;
     fixer.applied.iter().for_each(|fix| eprintln!("Fixed {fix}"));
+    conclude(arguments, &selection, report)
+}
+
+fn conclude(arguments: &Check, selection: &Selection, mut report: Report) -> Result<Outcome, Failure> {
     if let Some(path) = &arguments.write_baseline {
-        let written = baseline::write(path, &report, &selection, min_severity.unwrap_or(Severity::Warning))?;
+        let written =
+            baseline::write(path, &report, selection, view(arguments).min_severity.unwrap_or(Severity::Warning))?;
         eprintln!("Wrote {} to {}.", counted(written, "finding"), terminal::printable(&path.display().to_string()));
         baseline::apply(path, &mut report)?;
     }
-    write_reports(arguments, &report, min_severity)?;
-    let fails = report.findings.iter().any(|finding| fails_on.is_some_and(|least| finding.severity >= least));
-    Ok(if fails { Outcome::Found } else { Outcome::Clean })
+    write_reports(arguments, &report)?;
+    let fails = |least| report.findings.iter().any(|finding| finding.severity >= least);
+    Ok(if arguments.fail_on.severity().is_some_and(fails) { Outcome::Found } else { Outcome::Clean })
+}
+
+/// What fails the run is shown, unless the user says otherwise.
+fn view(arguments: &Check) -> View {
+    let failing_hints = arguments.fail_on.severity().filter(|&severity| severity == Severity::Hint);
+    View { min_severity: arguments.min_severity.map(Into::into).or(failing_hints), has_color: false }
+}
+
+fn baseline_in_use(
+    arguments: &Check,
+    selection: &Selection,
+    configuration: &Configuration,
+) -> Result<Option<PathBuf>, Failure> {
+    match &arguments.baseline {
+        None if !arguments.no_baseline && arguments.write_baseline.is_none() => {
+            selection.configured_baseline(configuration)
+        }
+        given => Ok(given.clone()),
+    }
 }
 
 fn select(arguments: &Check) -> Result<Selection, Failure> {
@@ -92,8 +104,8 @@ fn select(arguments: &Check) -> Result<Selection, Failure> {
     Ok(Selection::of_changes(&changed))
 }
 
-fn write_reports(arguments: &Check, report: &Report, min_severity: Option<Severity>) -> Result<(), Failure> {
-    let view = View { min_severity, has_color: false };
+fn write_reports(arguments: &Check, report: &Report) -> Result<(), Failure> {
+    let view = view(arguments);
     for (format, path) in arguments.format.iter().filter_map(|output| Some((output.format, output.file.as_ref()?))) {
         std::fs::write(path, report.render(format, view)).map_err(Failure::at("write", path))?;
     }

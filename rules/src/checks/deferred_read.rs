@@ -1,3 +1,5 @@
+//! Reads that are put off, grouped by what they wait on.
+
 pub mod deferrals;
 mod wording;
 

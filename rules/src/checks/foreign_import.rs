@@ -1,3 +1,5 @@
+//! Imports of objects that a stack only seems to use.
+
 mod across_roots;
 mod advice;
 mod ownership;

@@ -1,3 +1,5 @@
+//! Entries of `ignore_changes` that cover nothing.
+
 use indexmap::IndexMap;
 use tfsettle_engine::changes::{self, Action, Change};
 use tfsettle_engine::model::{IgnoreEffect, Instance, ignore_effect};

@@ -1,3 +1,5 @@
+//! Inputs that lose to something which the module creates.
+
 mod inputs;
 mod unread;
 mod unset;

@@ -1,3 +1,5 @@
+//! Providers whose settings come from a read that can be put off.
+
 use rustc_hash::FxHashSet;
 use tfsettle_engine::changes::{Action, Change};
 use tfsettle_engine::model::Provider;

@@ -1,3 +1,5 @@
+//! Findings for the volatile values that are stored.
+
 use rustc_hash::FxHashMap;
 use tfsettle_engine::changes::{Action, Change};
 use tfsettle_engine::model::Instance;

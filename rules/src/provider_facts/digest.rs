@@ -17,8 +17,10 @@ pub struct Schema {
     pub has_data_source: bool,
 }
 
-/// By each line's first word: the rest of it, which is taken apart when first needed.
-static LINES: LazyLock<FxHashMap<&str, (&str, OnceLock<Box<Schema>>)>> = LazyLock::new(|| {
+/// What follows a line's first word, which is taken apart when first needed.
+type Line = (&'static str, OnceLock<Box<Schema>>);
+
+static LINES: LazyLock<FxHashMap<&str, Line>> = LazyLock::new(|| {
     let lines = DIGEST.lines().map(|line| line.split_once(' ').unwrap_or((line, "")));
     lines.map(|(name, rest)| (name, (rest, OnceLock::new()))).collect()
 });
