@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use tfsettle_engine::model::{Instance, ModuleInstance, Output};
-use tfsettle_engine::value::{Flow, Kind, Marks, Step, StepKind, Test, Tracer, Value};
-use tfsettle_engine::{Facts, Span};
+use tfsettle_engine::value::{Basis, Flow, Kind, Marks, Step, StepKind, Test, Tracer, Value};
+use tfsettle_engine::{Facts, Model, Span};
 
 use crate::analysis::Analysis;
 use crate::catalog::Row;
@@ -130,15 +130,23 @@ impl<'m, 'a> Search<'_, 'm, 'a> {
             self.reads.get(&read.instance.id)?.iter().find(|found| [found.attribute, ""].contains(&read.attribute))
         };
         let is_origin = |step: &Step<'a>| matches!(step.kind, StepKind::Volatile(_)) || volatile_read(step).is_some();
-        let flow = self.analysis.model.heap.contents(value);
+        let (model, flow) = (self.analysis.model, self.analysis.model.heap.contents(value));
         for origin in self.tracer.origins(flow, &is_origin) {
             let found = volatile_read(origin.step);
             let conditions = origin.conditions.iter().chain(found.iter().flat_map(|found| &found.proof.conditions));
+            let way = found
+                .filter(|_| !origin.is_secondhand)
+                .map(|_| flow.path_from(origin.step, Marks::COMPUTED))
+                .unwrap_or_default();
+            let doubt = way
+                .iter()
+                .find(|step| may_drop_what_varies(model, step))
+                .map(|step| Test::new(0, Basis::Unseen, step.span));
             self.sinks.push(Sink {
                 holder,
                 keys: keys.to_vec(),
                 origin: origin.step,
-                conditions: conditions.copied().collect(),
+                conditions: conditions.copied().chain(doubt).collect(),
                 is_secondhand: origin.is_secondhand,
                 flow,
                 row: found.map(|found| found.row),
@@ -171,5 +179,16 @@ impl<'m, 'a> Search<'_, 'm, 'a> {
         self.sinks
             .extract_if(before.., |sink| instance.ignores(&sink.keys) || sink.keys.get(1).is_some_and(is_hidden))
             .for_each(drop);
+    }
+}
+
+/// What a read gives is known at plan, so a part of it, such as the day of a time, may well stay the same.
+fn may_drop_what_varies(model: &Model, step: &Step) -> bool {
+    match step.kind {
+        StepKind::Function("formatdate") => {
+            !model.text(step.span).split(',').next().is_some_and(|format| format.contains("ss"))
+        }
+        StepKind::Function(name) => matches!(name, "substr" | "regex" | "regexall" | "floor" | "ceil"),
+        _ => false,
     }
 }

@@ -195,3 +195,9 @@ fn reads_that_roots_group_differently_are_one_finding() {
     let finding = only_finding(&format!("{}{}# file: m/main.tf\n{QUEUE}{module}", call("one", 0), call("two", 1)));
     assert_eq!(finding["roots"], serde_json::json!(["one", "two"]));
 }
+
+#[test]
+fn a_missing_file_that_is_only_a_fallback_is_not_listed() {
+    let source = "variable \"stage\" {}\noutput \"o\" { value = file(\"${coalesce(var.stage, \"none\")}.yaml\") }\n";
+    assert_eq!(Project::new(source).skipped(&[]), NONE);
+}

@@ -97,10 +97,18 @@ impl<'r, 'a> Candidates<'r, 'a> {
     }
 }
 
-/// Names mean the same to both. Google's resources carry their project, and its two providers see the same objects.
+/// Names mean the same to both. Google's two providers see the same objects, within one project.
 fn share_scope<'a>(a: &Instance<'a>, b: &Instance<'a>) -> bool {
+    if a.type_name().starts_with("google_") {
+        let default_project =
+            |one: &Instance<'a>| one.provider.config.get("project").filter(|_| one.argument("project").is_none());
+        // A bucket's name is the same in every project, and the rows about grants compare projects themselves.
+        let is_global = a.type_name().starts_with("google_storage_") || a.type_name().contains("_iam_");
+        return is_global
+            || default_project(a).zip(default_project(b)).is_none_or(|(a, b)| a.identity() == b.identity());
+    }
     let region = |instance: &Instance| instance.argument("region").map(Value::identity);
-    a.type_name().starts_with("google_") || (a.provider.id == b.provider.id && region(a) == region(b))
+    a.provider.id == b.provider.id && region(a) == region(b)
 }
 
 fn ends<'a>(heap: Heap<'a>, instance: &'a Instance<'a>, link: &Link, is_ours: bool) -> Vec<End<'a>> {

@@ -21,6 +21,8 @@ pub enum Check {
     Imported,
     /// The other resource acts in the same account.
     SameProvider,
+    /// Something can set off the other resource, a scaling target.
+    MayScale,
     /// The list is known, and not in alphabetical order.
     Unsorted,
     /// The map has a key and value that are also in the provider's `default_tags`.
@@ -29,7 +31,7 @@ pub enum Check {
     HasIgnoredTag,
     /// The map has a null value.
     HasNullValue,
-    /// The tags lack the one that the other resource sets.
+    /// The tags, or any other map, lack the key and value that the other resource sets.
     LacksOthersTag,
     /// The parameters include one that the template marks `NoEcho`, with a value to hide.
     NoechoParameter,
@@ -94,6 +96,7 @@ impl Check {
                     any_entry(heap, declared, |key, one| one.get("Default").is_some() && is_omitted(key))
                 })
             }
+            (Check::MayScale, _) => subject.other.map_or(Verdict::Unknown, |target| may_scale(subject, target)),
             (Check::OtherHasNoAcl, _) => other_has_no_acl(subject),
             (Check::RotationIsPast, _) => rotation_is_past(value, number).into(),
             (Check::HoldsLocalState, _) => holds_local_state(subject, value).into(),
@@ -111,6 +114,26 @@ fn is_same_account<'a>(ours: &Instance<'a>, theirs: &Instance<'a>) -> Verdict<'a
         _ if ours.provider.id == theirs.provider.id => true.into(),
         Some(_) => (credentials(ours) == credentials(theirs)).into(),
         None => Verdict::from(true).under(&[Test::new(0, Basis::Unseen, theirs.header())]),
+    }
+}
+
+/// A step policy acts only when an alarm names it. One in another root could, so this leaves a doubt.
+fn may_scale<'a>(subject: &Subject<'_, 'a>, target: &Instance<'a>) -> Verdict<'a> {
+    let scaled = |one: &Instance| one.argument("resource_id").map(Value::identity);
+    let of_target =
+        |type_name| subject.analysis.instances_of(type_name).iter().filter(|one| scaled(one) == scaled(target));
+    let is_idle = |policy: &&Instance| {
+        policy.argument("step_scaling_policy_configuration").is_some()
+            && policy.module.module.is_some_and(|module| module.mentions(policy.resource_index).is_empty())
+    };
+    match of_target("aws_appautoscaling_policy").next() {
+        Some(policy)
+            if of_target("aws_appautoscaling_policy").all(is_idle)
+                && of_target("aws_appautoscaling_scheduled_action").next().is_none() =>
+        {
+            Verdict::from(true).under(&[Test::new(0, Basis::Unseen, policy.header())])
+        }
+        _ => true.into(),
     }
 }
 

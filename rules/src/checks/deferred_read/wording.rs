@@ -115,11 +115,21 @@ fn advice(model: &Model, deferral: &Deferral, all_waits: &[Deferral]) -> String 
             format!("remove `depends_on`{too} if the read does not need {name} to exist first; if it does, {ACCEPT}")
         }
         WaitKind::Reference if may_pass_through_local(deferral) => {
-            format!("pass `{}` through a local, which ends the wait", model.text(deferral.wait.span))
+            let is_listed_too = all_waits.iter().any(|other| other.wait.kind == WaitKind::DependsOn);
+            let (written, too) =
+                (model.text(deferral.wait.span), if is_listed_too { " and remove `depends_on`" } else { "" });
+            match written.contains("each.") || written.contains("count.") {
+                true => format!(
+                    "collect the values from all of {name} in a local, and index that{too}, which ends the wait"
+                ),
+                false => format!("pass the expression with `{written}` through a local{too}, which ends the wait"),
+            }
         }
         WaitKind::Reference => {
             format!(
-                "if {name} always exists before this read, give the read the same value without naming it; if not, {ACCEPT}"
+                "if {name} always exists before this read, replace `{}` with the variable or text that sets it; \
+                 if not, {ACCEPT}",
+                model.text(deferral.wait.span)
             )
         }
     };
@@ -132,6 +142,7 @@ fn advice(model: &Model, deferral: &Deferral, all_waits: &[Deferral]) -> String 
 /// How to do without the data source, where what it waits on could hold the same facts.
 fn without_the_read(deferral: &Deferral, name: &str) -> Option<String> {
     let type_name = deferral.data.resource.type_name();
+    let is_module = matches!(deferral.wait.named, Some((_, Symbol::Call(_))));
     let is_of_same_service = |other: &str| other.split('_').take(2).eq(type_name.split('_').take(2));
     Some(match deferral.target {
         _ if type_name == "aws_iam_policy_document" => {
@@ -139,13 +150,11 @@ fn without_the_read(deferral: &Deferral, name: &str) -> Option<String> {
         }
         // Its own attributes would hold a placeholder, or nothing.
         Target::Resource(one)
-            if ProviderFacts::reads_secret(deferral.data.type_name())
-                && !holds_its_secret(one)
-                && !name.starts_with("module.") =>
+            if ProviderFacts::reads_secret(deferral.data.type_name()) && !holds_its_secret(one) && !is_module =>
         {
             return None;
         }
-        _ if name.starts_with("module.") => {
+        _ if is_module => {
             format!("if {name} has an output with what you need, use that and drop the data source")
         }
         Target::Resource(one) if one.type_name() == type_name => {

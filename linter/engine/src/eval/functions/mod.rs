@@ -95,7 +95,12 @@ impl<'a> Evaluator<'a> {
             "merge" => maps::merge(&call),
             "concat" => combining::concat(&call),
             _ => match lookup(name) {
-                Some(needs) => self.heap.across_all(arguments, |arguments| Call { arguments, ..call }.run(&needs)),
+                Some(needs) => {
+                    // Of several files that may be meant, one that is missing is most likely not.
+                    let has_choice = arguments.iter().any(|argument| matches!(argument.kind, Kind::Choice(_)));
+                    let scope = if has_choice && name.contains("file") { scope.speculative() } else { scope };
+                    self.heap.across_all(arguments, |arguments| Call { arguments, scope, ..call }.run(&needs))
+                }
                 None => self
                     .terragrunt_function(scope, name, arguments)
                     .unwrap_or_else(|| Ok(call.unknown(Presence::MaybeNull))),
