@@ -64,6 +64,9 @@ fn fault(instance: &Instance, entry: &IgnoreEntry) -> Option<Fault> {
                           (`v != null` is safe); or ignore `all`";
             ("the whole map is unknown at plan", Remedy::Advice(advice.to_owned()))
         }
+        IgnoreEffect::Works if ProviderFacts::ignoring_keeps_known(instance.type_name(), entry.attribute()) => {
+            return None;
+        }
         IgnoreEffect::Works if is_computed_only(instance, &meant) => {
             ("only the provider sets it, so it is never compared", Remedy::Remove)
         }

@@ -9,6 +9,9 @@ use tfsettle_engine::{Facts, Model, Span};
 use super::{Editor, Fix};
 use crate::ProviderFacts;
 
+const FOLLOWS_UPDATES: [&str; 9] =
+    ["version", "revision", "latest", "modified", "updated", "etag", "fingerprint", "hash", "sha256"];
+
 /// The narrowest entry that covers the value at `keys`, unless none would work.
 pub fn narrowest_entry(instance: &Instance, keys: &[&str]) -> Option<String> {
     let (mut entry, mut value) = (String::new(), Some(instance.config));
@@ -74,10 +77,12 @@ pub fn remove_entry(model: &Model, instance: &Instance, entry: &IgnoreEntry) -> 
     let is_same_schema = model.versions.provider(family).top().is_some_and(|top| top.0[0] >= digested);
     let is_override = FileRole::of(&model.workspace.source(entry.span.file).path.file_name()?.to_string_lossy())
         == FileRole::Override;
+    // A provider may plan such an attribute as unknown in an update, which the entry can prevent.
+    let may_follow_updates = entry.attribute().split('_').any(|word| FOLLOWS_UPDATES.contains(&word));
     let mut editor = Editor::new(model.workspace);
     editor.remove_listed(entry.span);
     editor.finish(
         format!("Remove `{entry}`"),
-        (is_override || !is_same_schema).then_some("that the plan is the same afterwards"),
+        (is_override || !is_same_schema || may_follow_updates).then_some("that the plan is the same afterwards"),
     )
 }

@@ -60,6 +60,13 @@ impl ProviderFacts {
             && (matches!(attribute, "id" | "arn") || ProviderFacts.is_computed_only(instance.type_name(), attribute))
     }
 
+    /// For resources of the older provider SDK, Terraform applies `ignore_changes` again to what the provider plans.
+    /// An entry then keeps a computed attribute from becoming unknown in an update.
+    pub fn ignoring_keeps_known(type_name: &str, attribute: &str) -> bool {
+        (type_name.starts_with("aws_") || type_name == "helm_release")
+            && CURATED.unknown_after_update.contains(type_name, attribute)
+    }
+
     pub fn is_commonly_shared(type_name: &str) -> bool {
         CURATED.shared.contains(type_name)
     }
