@@ -186,7 +186,7 @@ impl Row {
             ("{attribute}", &self.attribute[0]),
             ("{key}", "KEY"),
             ("{match}", "…"),
-            ("{value}", "the value"),
+            ("{value}", "VALUE"),
         ];
         fillers.iter().fold(text.to_owned(), |text, (name, filler)| text.replace(name, filler))
     }
