@@ -201,3 +201,15 @@ fn a_missing_file_that_is_only_a_fallback_is_not_listed() {
     let source = "variable \"stage\" {}\noutput \"o\" { value = file(\"${coalesce(var.stage, \"none\")}.yaml\") }\n";
     assert_eq!(Project::new(source).skipped(&[]), NONE);
 }
+
+#[test]
+fn a_deployment_is_not_told_to_keep_its_first_value() {
+    for argument in ["triggers", "variables"] {
+        let finding = only_finding(&format!(
+            "resource \"aws_api_gateway_deployment\" \"live\" {{ {argument} = {{ at = timestamp() }} }}\n"
+        ));
+        assert!(text(&finding["message"]).ends_with("is replaced on every plan"), "{finding}");
+        assert!(text(&finding["help"]).starts_with("put a hash of what it deploys in `triggers`"), "{finding}");
+        assert!(finding["fix"].is_null());
+    }
+}

@@ -9,7 +9,7 @@ use crate::analysis::Analysis;
 use crate::blame::{self, short_name};
 use crate::draft::Draft;
 use crate::volatility::{Holder, Sink};
-use crate::{Consequence, Finding, Label, Rule, Severity, fixes};
+use crate::{Consequence, Finding, Label, ProviderFacts, Rule, Severity, fixes};
 
 const TRIGGERS: [&str; 3] = ["triggers", "triggers_replace", "keepers"];
 
@@ -125,7 +125,7 @@ fn report<'a>(analysis: &Analysis<'_, 'a>, sink: &Sink<'_, 'a>) -> Draft<'a> {
     blame::qualify(model, &mut finding, &[existence], &sink.conditions);
 
     // Ignoring a deliberate trigger would stop the work, and a default tag is better mended where it is set.
-    if let (Holder::Resource(instance), false) = (sink.holder, is_deliberate(sink, steps)) {
+    if let (Holder::Resource(instance), false) = (sink.holder, is_deliberate(sink, steps) || redeploys(sink)) {
         finding.fix = fixes::add_ignore(model, instance, &sink.keys);
     }
     let mut draft = Draft::new(finding, Vec::from_iter(change));
@@ -155,7 +155,16 @@ fn is_deliberate(sink: &Sink, steps: &[Step]) -> bool {
             && matches!(instance.type_name(), "null_resource" | "terraform_data"))
 }
 
+fn redeploys(sink: &Sink) -> bool {
+    sink.instance().is_some_and(|instance| ProviderFacts::is_deployment(instance.type_name()))
+        && change(sink).is_some_and(|change| change.action == Action::Replace)
+}
+
 fn advice(sink: &Sink, steps: &[Step]) -> String {
+    if redeploys(sink) {
+        return "put a hash of what it deploys in `triggers` instead; with a fixed value, changes would never go live"
+            .to_owned();
+    }
     // Keeping the first value would let it lapse.
     if steps.iter().any(|step| matches!(step.kind, StepKind::Function("timeadd"))) {
         return "take the time from a `time_rotating` resource that rotates before the result is due".to_owned();

@@ -14,6 +14,7 @@ pub struct Curated {
     pub local_reads: Types,
     pub secret_reads: Types,
     pub made_once: Types,
+    pub deployments: Types,
     pub names: Attributes,
     pub unknown_after_update: Attributes,
     pub replaces: Attributes,
@@ -67,7 +68,7 @@ mod tests {
     fn curated_types_exist() {
         let tables = [&CURATED.names, &CURATED.unknown_after_update, &CURATED.replaces];
         let keys = tables.into_iter().flat_map(|table| table.by_type.keys());
-        for name in keys.chain(&CURATED.shared.0).chain(&CURATED.made_once.0) {
+        for name in keys.chain(&CURATED.shared.0).chain(&CURATED.made_once.0).chain(&CURATED.deployments.0) {
             assert!(name.contains('*') || name == "terraform_data" || ProviderFacts::is_known_type(name), "{name}");
         }
     }

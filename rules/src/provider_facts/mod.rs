@@ -71,6 +71,10 @@ impl ProviderFacts {
         CURATED.shared.contains(type_name)
     }
 
+    pub fn is_deployment(type_name: &str) -> bool {
+        CURATED.deployments.contains(type_name)
+    }
+
     pub fn reads_locally(type_name: &str) -> bool {
         CURATED.local_reads.contains(type_name)
     }
