@@ -129,7 +129,7 @@ def latencies(corpus: Path, largest: Path, scratch: Path, ours: Program, floor: 
     show("The floor of that, on two threads", floor.measure(corpus, threads=2))
     files = sources(largest)
     hooked = (ours.measure(largest, "--changed", str(file)) for file in files[:: max(1, len(files) // 10)])
-    show(f"One changed file in {largest.name}: the slowest of ten", max(hooked, key=lambda cost: cost.seconds))
+    show(f"One changed file in {largest.name}: the slowest of a sample", max(hooked, key=lambda cost: cost.seconds))
     bench_inputs.write(scratch / "small/main.tf", bench_inputs.SMALL_ROOT)
     show("A root of 20 lines", ours.measure(scratch / "small"))
 
