@@ -19,7 +19,7 @@ pub fn run(name: &str) -> Result<Outcome, Failure> {
             if rows.is_empty() && !ProviderFacts::is_known_type(name) {
                 let types =
                     catalog.all().into_iter().flat_map(|row| row.types.iter().chain(&row.modules)).map(String::as_str);
-                let known = Rule::ALL.iter().map(|rule| rule.name()).chain(catalog.ids()).chain(types);
+                let known = catalog.names().chain(types);
                 return Err(Failure::new(format!("there is no rule, row, resource type or module named `{name}`"))
                     .help("`tfsettle rules` lists the rules")
                     .suggest(name, known));

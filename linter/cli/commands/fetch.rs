@@ -7,7 +7,7 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 use tfsettle_engine::Workspace;
 use tfsettle_engine::module::ModuleSource;
-use tfsettle_engine::module_graph::{self, ModuleGraph};
+use tfsettle_engine::module_graph;
 
 use crate::arguments::Fetch;
 use crate::config::Configuration;
@@ -51,13 +51,11 @@ pub fn run(arguments: &Fetch) -> Result<Outcome, Failure> {
     // Each round follows the calls in what the last one brought.
     while !folders.is_empty() {
         let mut by_package: BTreeMap<PathBuf, Vec<Call>> = BTreeMap::new();
-        let checkout =
-            |folder: &Path, source: &ModuleSource| Some(configuration.of(folder).ok()?.checkout(source)?.folder);
-        for module in ModuleGraph::load(&workspace, std::mem::take(&mut folders), &checkout).modules() {
+        for module in Selection::graph_of(&workspace, &configuration, std::mem::take(&mut folders)).modules() {
             for call in module_graph::sources(&workspace, module) {
                 let source = ModuleSource::parse(&call.0);
                 if !matches!(source, ModuleSource::Local(_))
-                    && checkout(&module.folder, &source).is_none()
+                    && configuration.checkout(&module.folder, &source).is_none()
                     && seen.insert(call.clone())
                 {
                     let home = fetcher

@@ -13,7 +13,6 @@ use tfsettle_engine::files::Files;
 use tfsettle_engine::module::{ModuleSource, provider_family};
 use tfsettle_engine::syntax::Name;
 use tfsettle_engine::version::Constraint;
-use tfsettle_rules::Rule;
 use tfsettle_rules::catalog::{Catalog, Row, RowFile};
 use toml::Spanned;
 
@@ -175,11 +174,10 @@ impl Reader<'_> {
     }
 
     fn levels(&self, written: BTreeMap<Text, Level>, catalog: &Catalog) -> Result<BTreeMap<String, Level>, Failure> {
-        let known = || Rule::ALL.iter().map(|rule| rule.name()).chain(catalog.ids());
-        if let Some(name) = written.keys().find(|name| !known().any(|known| known == name.get_ref())) {
+        if let Some(name) = written.keys().find(|name| !catalog.names().any(|known| known == name.get_ref())) {
             return Err(self
                 .fault(name.span(), format!("there is no rule or row named `{}`", name.get_ref()))
-                .suggest(name.get_ref(), known()));
+                .suggest(name.get_ref(), catalog.names()));
         }
         Ok(written.into_iter().map(|(name, level)| (name.into_inner(), level)).collect())
     }

@@ -54,6 +54,11 @@ impl Configuration {
         settings
     }
 
+    /// The local checkout that stands for a source which is written in `folder`.
+    pub fn checkout(&self, folder: &Path, source: &ModuleSource) -> Option<PathBuf> {
+        Some(self.of(folder).ok()?.checkout(source)?.folder)
+    }
+
     fn load(&self, folder: &Path) -> Result<Arc<Settings>, Failure> {
         let inherited = match folder.parent().filter(|_| !folder.join(".git").exists()) {
             Some(parent) => self.of(parent)?,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use tfsettle_engine::installed::LOCK_FILE;
-use tfsettle_engine::module::{Module, ModuleSource, TERRAGRUNT_FILE};
+use tfsettle_engine::module::{Module, TERRAGRUNT_FILE};
 use tfsettle_engine::module_graph::{self, ModuleGraph};
 use tfsettle_engine::{Workspace, discover};
 
@@ -190,9 +190,7 @@ impl Selection {
         configuration: &Configuration,
         folders: impl IntoIterator<Item = PathBuf>,
     ) -> ModuleGraph {
-        let checkout =
-            |folder: &Path, source: &ModuleSource| Some(configuration.of(folder).ok()?.checkout(source)?.folder);
-        ModuleGraph::load(workspace, folders, &checkout)
+        ModuleGraph::load(workspace, folders, &|folder, source| configuration.checkout(folder, source))
     }
 
     /// The first source file of a folder may exist only in an editor.

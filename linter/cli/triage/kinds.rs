@@ -63,7 +63,12 @@ static VOLATILE_LOOK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&[time, uuid, hash].join("|")).expect("the pattern is fixed")
 });
 
-pub fn looks_volatile(node: &Node) -> bool {
+/// Something that it changes, other than the id, looks as if a volatile function had made it.
+pub fn replaces_a_stamp(change: &Change) -> bool {
+    change.differences().iter().any(|one| looks_volatile(one.before) && one.path != ["id"])
+}
+
+fn looks_volatile(node: &Node) -> bool {
     node.leaves().iter().filter_map(|leaf| leaf.text()).any(|text| VOLATILE_LOOK.is_match(text))
 }
 
@@ -118,9 +123,7 @@ impl<'j> Judge<'j, '_> {
             Action::Read => certain().unwrap_or(Kind::Real),
             _ => match own.iter().map(|one| self.of_difference(change, one, drift)).max() {
                 Some(kind) => kind,
-                None if change.differences().iter().any(|one| looks_volatile(one.before) && one.path != ["id"]) => {
-                    Kind::Volatile
-                }
+                None if replaces_a_stamp(change) => Kind::Volatile,
                 None => certain().filter(|kind| *kind == Kind::Volatile).unwrap_or(Kind::Real),
             },
         }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::kinds::{Judge, Kind, looks_volatile};
+use super::kinds::{Judge, Kind, replaces_a_stamp};
 use super::plan::{Action, Change, Node, Reason, module_of, without_keys};
 
 /// Values shorter than this are equal too often by chance.
@@ -160,9 +160,8 @@ impl Lineage<'_, '_> {
     fn by_nearness<'d>(&mut self, drift: &dyn Fn(&str) -> Option<&'d Change>) {
         for child in self.open() {
             let change = &self.changes[child];
-            let is_stamp = change.action != Action::Read
-                && change.reason != Reason::Triggered
-                && change.differences().iter().any(|one| looks_volatile(one.before) && one.path != ["id"]);
+            let is_stamp =
+                change.action != Action::Read && change.reason != Reason::Triggered && replaces_a_stamp(change);
             self.is_cause[child] = is_stamp;
         }
         // Better to blame a real change than to pass its consequence off as noise.

@@ -229,7 +229,7 @@ fn suggestion(cause: &Cause) -> Option<String> {
     let known = |argument: &'static str| {
         Some((argument, tfsettle_engine::syntax::quote(cause.change.before.get(argument).text()?)))
     };
-    let lookups = if matches!(type_name.as_str(), "aws_vpc" | "aws_subnet") {
+    let lookups = if ProviderFacts::is_found_by_id(&type_name) {
         vec!["id"]
     } else {
         ProviderFacts::lookup_arguments(&type_name).to_vec()

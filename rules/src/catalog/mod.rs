@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use tfsettle_engine::module::ModuleSource;
 
+use crate::Rule;
+
 struct Indexed {
     id: &'static str,
     subjects: &'static [&'static str],
@@ -83,6 +85,11 @@ pub struct Catalog {
 impl Catalog {
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         BUILT_IN.iter().map(|row| row.id).chain(self.own.iter().map(|row| row.id.as_str()))
+    }
+
+    /// What a setting or a suppression may name: every rule and every row.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        Rule::ALL.iter().map(|rule| rule.name()).chain(self.ids())
     }
 
     pub fn get(&self, id: &str) -> Option<&Row> {

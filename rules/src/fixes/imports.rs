@@ -27,8 +27,7 @@ pub fn import_to_data<'a>(model: &Model<'a>, import: &Import<'a>) -> Option<Fix>
         return None;
     }
     let mut editor = Editor::new(model.workspace);
-    // These are found by their id, since no argument names them.
-    let id = import_block.body.expression("id").filter(|_| matches!(target.type_name(), "aws_vpc" | "aws_subnet"));
+    let id = import_block.body.expression("id").filter(|_| ProviderFacts::is_found_by_id(target.type_name()));
     let lookups = if id.is_some() { &[] } else { ProviderFacts::lookup_arguments(target.type_name()) };
     let arguments = block.body.attributes.iter().map(|one| (one.name.as_str(), one.span()));
     let (kept, mut dropped): (Vec<_>, Vec<_>) = arguments

@@ -51,6 +51,11 @@ impl ProviderFacts {
         schema(type_name).map_or(&[], |schema| &schema.lookup_arguments)
     }
 
+    /// Its data source takes the id, since no argument names the object.
+    pub fn is_found_by_id(type_name: &str) -> bool {
+        matches!(type_name, "aws_vpc" | "aws_subnet")
+    }
+
     pub fn is_list_block(type_name: &str, path: &str) -> bool {
         schema(type_name).is_some_and(|schema| schema.list_blocks.contains(&path))
     }

@@ -75,9 +75,8 @@ fn warning(span: Span, message: &str, help: String) -> Finding {
 }
 
 fn unknown_name(Name { text, span, .. }: &Name, catalog: &Catalog) -> Option<Finding> {
-    let known = || Rule::ALL.iter().map(|rule| rule.name()).chain(catalog.ids());
-    known().all(|name| name != text).then(|| {
-        let suggestion = closest(text, known()).map(|name| format!("did you mean `{name}`?"));
+    catalog.names().all(|name| name != text).then(|| {
+        let suggestion = closest(text, catalog.names()).map(|name| format!("did you mean `{name}`?"));
         let help = suggestion.unwrap_or("`tfsettle rules` lists the rules".to_owned());
         warning(*span, &format!("there is no rule or row named `{text}`"), help)
     })

@@ -18,7 +18,7 @@ static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is fixed")
 });
 
-const HEADERS: [(&str, Action); 13] = [
+const HEADERS: [(&str, Action); 14] = [
     (" will be created", Action::Create),
     (" will be updated in-place", Action::Update),
     (" is tainted, so ", Action::Replace),
@@ -32,6 +32,7 @@ const HEADERS: [(&str, Action); 13] = [
     (" will be removed from the ", Action::Record),
     (" has been changed", Action::Update),
     (" has changed", Action::Update),
+    (" has been deleted", Action::Delete),
 ];
 pub fn read(text: &str) -> Result<Plan, String> {
     let plain: Vec<String> = text.lines().flat_map(|line| line.split('\r')).map(plain_line).collect();
@@ -99,8 +100,7 @@ fn header(line: &str) -> Option<(&str, Action, &str)> {
         .strip_prefix(" (deposed object")
         .and_then(|rest| rest.split_once(')'))
         .map_or(&title[end..], |(_, rest)| rest);
-    let action =
-        HEADERS.iter().chain(&[(" has been deleted", Action::Delete)]).find(|(words, _)| rest.starts_with(words))?.1;
+    let action = HEADERS.iter().find(|(words, _)| rest.starts_with(words))?.1;
     title[..end].contains('.').then_some((&title[..end], action, rest))
 }
 
