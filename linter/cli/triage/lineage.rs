@@ -94,10 +94,10 @@ impl Lineage<'_, '_> {
                 .for_each(|name| by_block.entry(name).or_default().push(index));
         }
         let key = |index: usize| self.changes[index].address.rsplit_once('[').map(|(_, key)| key.to_owned());
-        let keyed: FxHashMap<_, _> = (0..self.changes.len())
-            .map(|index| ((without_keys(&self.changes[index].address), key(index)), index))
-            .collect();
         let keys: Vec<_> = (0..self.changes.len()).map(key).collect();
+        let keyed: FxHashMap<_, _> = (0..self.changes.len())
+            .map(|index| ((without_keys(&self.changes[index].address), keys[index].clone()), index))
+            .collect();
         for child in self.open() {
             let Some(known) = self.judge.plan.dependencies.get(&without_keys(&self.changes[child].address)) else {
                 continue;
@@ -141,12 +141,13 @@ impl Lineage<'_, '_> {
             .filter(|(_, change)| matches!(change.action, Action::Create | Action::Replace))
         {
             let old = drift(&change.address).filter(|_| change.action == Action::Create).unwrap_or(change);
+            let own = lost(change);
             let computed = old
                 .before
                 .leaves()
                 .into_iter()
                 .filter_map(Node::text)
-                .filter(|text| !lost(change).iter().any(|own| own == text));
+                .filter(|text| !own.iter().any(|own| own == text));
             computed
                 .filter(|text| text.len() >= TELLING_LENGTH)
                 .for_each(|text| owners.entry(text.to_owned()).or_default().push(index));
